@@ -1,0 +1,3 @@
+from crucible_tui.cli import main
+
+main()

@@ -1,0 +1,114 @@
+"""The process's streams and exit statuses."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.text import clean
+
+if TYPE_CHECKING:
+    from crucible_tui.desk.desk import Desk
+    from crucible_tui.formats.starts import Start
+
+FINISHED, NO_RULING, BAD_INPUT, SAID_NO, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def prepare_streams() -> None:
+    """Pipes and files get UTF-8 whatever the locale. A terminal gets what it can show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            native = stream.isatty() and stream.encoding.lower() not in ("ascii", "ansi_x3.4-1968")
+            stream.reconfigure(encoding=None if native else "utf-8", errors="backslashreplace")
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        # Whoever was reading has gone. Turns in flight are paid for, so the session goes on.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            tell(f"crucible: stdout: {error.strerror}")
+
+
+def show(text: str) -> None:
+    _write(sys.stdout, text)
+
+
+def tell(line: str) -> None:
+    _write(sys.stderr, clean(line) + "\n")
+
+
+def typed(argument: str) -> str:
+    """Text from the command line, mended if the locale misread its bytes."""
+    from crucible_tui.storage.files import decode
+
+    if any("\udc80" <= character <= "\udcff" for character in argument):
+        argument = decode(os.fsencode(argument), "argv").text
+    return clean(argument).strip()
+
+
+def piped(limit: int = limits.FILE_BYTES) -> bytes:
+    from crucible_tui.storage.files import read_limited
+
+    return read_limited(sys.stdin.buffer, "stdin", limit) if sys.stdin else b""
+
+
+def question_from(argument: str | None) -> str:
+    from crucible_tui.storage.files import decode
+
+    if argument != "-":
+        return limits.check_length(typed(argument or ""))
+    return limits.check_length(clean(decode(piped(), "stdin").text).strip())
+
+
+def has_terminal() -> bool:
+    """Whether the room can open. If a pipe was standard input, the keyboard takes its place."""
+    if not all(stream and stream.isatty() for stream in (sys.stdout, sys.stderr)):
+        return False
+    if os.environ.get("TERM") == "dumb":
+        return False
+    if not os.isatty(0):
+        try:
+            os.dup2(os.open(os.ttyname(1), os.O_RDWR), 0)
+        except (OSError, AttributeError):
+            return False
+    return True
+
+
+class Invocation:
+    """What one run of the command has in hand."""
+
+    def __init__(self) -> None:
+        self.start: Start | None = None
+        self.language: str | None = None
+        self._desk: Desk | None = None
+
+    def desk(self, language: str | None = None) -> Desk:
+        from crucible_tui.desk.desk import Desk
+
+        if self._desk is None or (language and language != self.language):
+            self.language = language
+            self._desk = Desk(language)
+        return self._desk
+
+    def complain(self, message: Message) -> None:
+        from pathlib import Path
+
+        from crucible_tui.storage.locales import Locales
+
+        try:
+            words = self.desk().strings.tell(message)
+        except CrucibleError:
+            # The fault may be in the very files that say which language to use.
+            shipped = Locales(Path(os.devnull))
+            words = shipped[self.language or shipped.of_system()].tell(message)
+        tell(f"crucible: {words}")

@@ -1,0 +1,1 @@
+"""Events, state, parsing and protocols. Nothing here does I/O."""

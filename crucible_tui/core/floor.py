@@ -1,0 +1,90 @@
+"""The Floor: all that a format can do. Retries, deadlines, storage and screens are behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from crucible_tui.core.asking import Answer, Question
+from crucible_tui.core.lane import Shape
+from crucible_tui.core.messages import Message
+from crucible_tui.core.prompt import Prompt
+from crucible_tui.core.receipts import Source
+from crucible_tui.core.records import Brief, Citation, Seat, Turn
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A seat's call to speak. `cite` checks the files and lines that the reply mentions."""
+
+    phase: str
+    round: int
+    seat: str
+    prompt: Prompt
+    words: int = 180
+    shape: Shape = field(default_factory=Shape)
+    nth: int = 1
+    to: str | None = None
+    cite: Callable[[str], list[Citation]] | None = None
+
+
+@dataclass
+class Reading:
+    """What could be read from a reply in JSON.
+
+    `ruling` is None when there is no verdict in it. `faults` are worth asking again for, in words
+    for the model; `marks` tell the user of them, and of anything else that code did or found.
+    """
+
+    ruling: dict[str, Any] | None
+    faults: list[str] = field(default_factory=list)
+    marks: list[Message] = field(default_factory=list)
+    # Some faults are too grave for the ruling to stand with a mark.
+    void: Message | None = None
+
+
+class Reader(Protocol):
+    @property
+    def schema(self) -> dict[str, Any]: ...
+
+    def read(self, reply: str, sources: Sequence[Source]) -> Reading: ...
+
+    def last_resort(self, reply: str, sources: Sequence[Source]) -> Reading | None:
+        """What stands when two replies held no verdict. Nearly always nothing."""
+
+
+class Floor(Protocol):
+    """Each step has an id. On resume, a finished step is served from the log by that id."""
+
+    @property
+    def brief(self) -> Brief: ...
+
+    @property
+    def seats(self) -> dict[str, Seat]: ...
+
+    async def all_speak(self, cues: Sequence[Cue], *, needed: Sequence[str] = ()) -> list[Turn]:
+        """Run the cues together. Halts if all of them fail, or any by a `needed` seat."""
+
+    async def rule(self, cue: Cue, reader: Reader) -> Turn:
+        """Get the session's ruling. Halts if there is none."""
+
+    async def consult(self, cue: Cue, reader: Reader) -> Turn:
+        """Get JSON that is not the session's ruling. A failure is returned like any turn."""
+
+    async def ask(self, question: Question) -> Answer: ...
+
+    def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
+        """Put the user's words on the record. A leading `@seat` addresses one seat."""
+
+    async def remember(self, key: str, produce: Callable[[], Awaitable[Any]]) -> Any:
+        """Run `produce` once in the life of the session, and keep its JSON value."""
+
+    def recall(self, key: str) -> Any: ...
+
+    def seat(self, seat_ids: Sequence[str]) -> None:
+        """Keep these speakers at the table and bench the others."""
+
+    def notice(self, message: Message) -> None: ...
+
+    def report(self, **facts: Any) -> None: ...

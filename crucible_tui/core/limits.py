@@ -1,0 +1,16 @@
+"""The sizes past which Crucible refuses."""
+
+from crucible_tui.core.messages import CrucibleError
+
+QUESTION_CHARACTERS = 20_000
+FILE_BYTES = 2 * 1024 * 1024
+ROUNDS = 200
+SEATS = 32
+REPLY_CHARACTERS = 200_000
+
+
+def check_length(text: str) -> str:
+    """Return a question or an argument, unless it is too long."""
+    if len(text) > QUESTION_CHARACTERS:
+        raise CrucibleError("error.too_long", limit=f"{QUESTION_CHARACTERS:,}")
+    return text

@@ -1,0 +1,34 @@
+"""Words for the user, kept as a locale key and its values so that any language can show them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec import Struct
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    """A value named `seat` or `seats` holds seat ids, which a view shows as names."""
+
+    key: str
+    values: dict[str, Any] = {}
+
+
+def say(key: str, /, **values: Any) -> Message:
+    return Message(key, values)
+
+
+class CrucibleError(Exception):
+    """A fault that the user can understand and mend. It never shows as a traceback."""
+
+    def __init__(self, key: str, /, **values: Any) -> None:
+        super().__init__(key, values)
+        self.message = Message(key, values)
+
+
+class Halt(Exception):
+    """The session can't go on for now. What is finished is kept, and `resume` carries on."""
+
+    def __init__(self, *reasons: Message) -> None:
+        super().__init__(*reasons)
+        self.reasons = list(reasons)

@@ -1,0 +1,179 @@
+"""The values that a session's events carry. Their fields are the stored format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from crucible_tui.core.messages import Message
+from crucible_tui.core.speech import Badge
+
+USER = "user"
+Tier = Literal["fast", "mid", "strong"]
+Hue = Literal["green", "red", "blue", "violet", "amber", "cyan", "pink", "grey"]
+Status = Literal["finished", "incomplete", "interrupted"]
+# An aside is JSON that is not the session's ruling: an intake, or a double check.
+TurnKind = Literal["speech", "argument", "ruling", "aside"]
+Translated = dict[str, str]
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+def in_language(words: Translated, language: str) -> str:
+    return words.get(language) or words.get("en") or next(iter(words.values()), "")
+
+
+class Deliverable(Record, frozen=True):
+    """Something concrete that a take must hold, under a heading that code can look for."""
+
+    heading: Translated
+    ask: str
+
+
+class Persona(Record, frozen=True):
+    id: str
+    name: Translated
+    brief: str = ""
+    # The brief in a sentence, for small models, which lose their way in a long one.
+    gist: str = ""
+    tagline: Translated = {}
+    aliases: list[str] = []
+    glyph: str = "●"
+    color: Hue = "grey"
+    tier: Tier = "mid"
+    words: tuple[int, int] = (120, 180)
+    delivers: list[Deliverable] = []
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.id, *self.name.values(), *self.aliases)
+
+
+class Seat(Record, frozen=True):
+    """A persona and the lane that serves it. A benched seat has a lane but is not at the table."""
+
+    id: str
+    persona: Persona
+    lane: str
+    model: str
+    family: str
+    rules: bool = False
+    small: bool = False
+    benched: bool = False
+
+
+class Usage(Record, frozen=True):
+    """Tokens are as the provider reported them. A cost of None is unknown, not free."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0.0
+    # What the budget counts for a priced call whose tokens were not reported.
+    estimate_usd: float = 0.0
+
+
+def total(usages: Iterable[Usage]) -> Usage:
+    parts = list(usages)
+    costs = [part.cost_usd for part in parts if part.cost_usd is not None]
+    return Usage(
+        sum(part.calls for part in parts),
+        sum(part.input_tokens for part in parts),
+        sum(part.output_tokens for part in parts),
+        sum(costs) if len(costs) == len(parts) else None,
+    )
+
+
+class Quote(Record, frozen=True):
+    """A checked quotation. In a speech, it takes up `lines` lines of the body from `line`."""
+
+    text: str
+    verified: bool = False
+    source: str | None = None
+    seat: str | None = None
+    line: int = 0
+    lines: int = 1
+
+    def at(self, line: int, lines: int) -> Quote:
+        return replace(self, line=line, lines=lines)
+
+
+class Citation(Record, frozen=True):
+    """A checked mention of a file, or of a `path:line`."""
+
+    text: str
+    verified: bool = False
+
+
+class Turn(Record, frozen=True):
+    """One reply by one seat, or one argument by the user. Times are seconds since the epoch."""
+
+    id: str
+    seat: str
+    phase: str
+    round: int
+    kind: TurnKind = "speech"
+    status: Literal["done", "truncated", "failed"] = "done"
+    text: str = ""
+    badge: Badge | None = None
+    owes_badge: bool = False
+    support: int | None = None
+    quotes: list[Quote] = []
+    citations: list[Citation] = []
+    skipped: list[str] = []
+    to: str | None = None
+    ruling: dict[str, Any] | None = None
+    faults: list[Message] = []
+    error: Message | None = None
+    model: str = ""
+    usage: Usage = Usage()
+    started: float = 0.0
+    ended: float = 0.0
+
+    @property
+    def failed(self) -> bool:
+        return self.status == "failed"
+
+    @property
+    def moved(self) -> bool:
+        return self.badge in (Badge.PARTIALLY_CONCEDED, Badge.SHIFTED)
+
+    @property
+    def moved_without_reason(self) -> bool:
+        return self.moved and not any(quote.verified for quote in self.quotes)
+
+
+def turn_id(format_name: str, phase: str, round_number: int, seat: str, nth: int = 1) -> str:
+    return f"{format_name}/{phase}/{round_number}/{seat}" + (f".{nth}" if nth > 1 else "")
+
+
+class Document(Record, frozen=True):
+    """A file given to the seats. A shared session keeps its name, with no path and no text."""
+
+    name: str
+    path: str = ""
+    text: str | None = None
+
+
+class Brief(Record, frozen=True):
+    """All that the user asked for. `options` belong to the format."""
+
+    format: str
+    question: str
+    language: str = "en"
+    language_name: str = "English"
+    seed: int = 0
+    options: dict[str, Any] = {}
+    context: list[Document] = []
+    rounds: int | None = None
+    # Arguments given in advance, by the round that each follows.
+    arguments: dict[int, str] = {}
+    budget: float | None = None
+    parallel: int | None = None
+    transcript: bool = False
+    log: bool = False

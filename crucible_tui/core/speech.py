@@ -1,0 +1,191 @@
+"""Reads a speech's tags and quotations, however a model dressed them up."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from crucible_tui.core.text import fold, sentences
+
+
+class Badge(StrEnum):
+    MAINTAINED = "MAINTAINED"
+    PARTIALLY_CONCEDED = "PARTIALLY_CONCEDED"
+    SHIFTED = "SHIFTED"
+
+
+LABELS = ("FACT", "ESTIMATE", "OPINION", "UNCERTAIN")
+
+_SPELLINGS = {
+    Badge.MAINTAINED: r"maintained|(?:입장 ?)?유지",
+    Badge.PARTIALLY_CONCEDED: r"partial(?:ly)?[\\_ -]{0,3}conceded"
+    r"|(?:부분|일부) ?(?:인정|수용|양보)",
+    Badge.SHIFTED: r"shifted|(?:입장 ?)?(?:변경|전환)",
+}
+_ANY_BADGE = "|".join(_SPELLINGS.values())
+_OPEN, _CLOSE = r"\\?[\[［【(][*_ ]{0,3}", r"[*_ ]{0,3}\\?[\]］】)]"
+_LEAD = r"(?:(?:my )?(?:position|badge|stance|status)|입장|배지)[*_ ]{0,3}[:：][*_ ]{0,4}"
+_DRESS = r"(?:[^\w>\n]|_){0,12}?"
+_BRACKETED = rf"{_OPEN}(?:{_LEAD})?(?P<bracketed>{_ANY_BADGE}){_CLOSE}"
+_BADGE = re.compile(
+    rf"{_DRESS}(?:{_LEAD})?(?:{_BRACKETED}|(?P<bare>{_ANY_BADGE})(?=[*_`]*\s*(?:$|[:.—–]|- )))"
+    r"[*_`]*\s*(?:[:.—–]|- )?\s*",
+    re.IGNORECASE,
+)
+_BADGE_ENDING_TITLE = re.compile(rf"{_BRACKETED}[*_ ]*$", re.IGNORECASE)
+_ANOTHER_BADGE = re.compile(rf"(?:[\s,/|*]|or|또는){{0,8}}{_OPEN}(?:{_ANY_BADGE}){_CLOSE}", re.I)
+_TITLE = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*]{1,60}\*\*:?|[-=*_]{3,})\s*$")
+_LINES_BEFORE_BADGE = 3
+
+_SCORE = (
+    r"(?:support|지지도|지지율|지지)[*_:：= ]{0,6}(?P<score>-?\d{1,6})(?:\.0)? ?(?:%|/ ?100|점)?"
+)
+_SUPPORT_LINE = re.compile(rf"{_DRESS}{_SCORE}[^\w\n]{{0,8}}$", re.IGNORECASE)
+_SUPPORT_TAG = rf"[*_`]{{0,3}}{_OPEN}{_SCORE}{_CLOSE}[*_`]{{0,3}}"
+_SUPPORT_ENDING = re.compile(rf"{_SUPPORT_TAG}\.?\s*$", re.IGNORECASE)
+_SUPPORT_OPENING = re.compile(rf"^{_SUPPORT_TAG}\s*", re.IGNORECASE)
+
+LABEL_TAG = re.compile(
+    rf"(?:\*\*)?\\?[\[［【](?P<label>{'|'.join(LABELS)})\\?[\]］】](?:\*\*)?:?", re.IGNORECASE
+)
+FENCE = re.compile(r"\s{0,3}(```|~~~)")
+BLOCKQUOTE = re.compile(r"\s{0,8}(?:[-*+] +)?(?:> ?)+")
+LIST_MARKER = re.compile(r"(?P<indent> *)(?P<marker>[-*+•]|\d{1,3}[.)]) +")
+_WRAPPED = re.compile(r"```(?:markdown|md|text)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL | re.IGNORECASE)
+_UNFINISHED_TAG = re.compile(r"\**\[[A-Z_ ]{0,20}\d{0,3}\Z")
+
+
+@dataclass(frozen=True)
+class Speech:
+    """`body` is the Markdown that is left once the badge and the support are taken out."""
+
+    badge: Badge | None
+    support: int | None
+    body: str
+
+
+@dataclass(frozen=True)
+class Blockquote:
+    """A run of quoted lines, without their markers. `line` counts from 0 in the body."""
+
+    line: int
+    lines: tuple[str, ...]
+
+
+def read_speech(text: str, *, partial: bool = False) -> Speech:
+    """Parse text that has been through `reasoning.public_text`."""
+    text = _unwrapped(text.strip())
+    if partial:
+        text = text[:-30] + _UNFINISHED_TAG.sub("", text[-30:])
+    lines = text.split("\n")
+    badge = _take_badge(lines)
+    support = _take_support(lines)
+    return Speech(badge, support, "\n".join(lines).strip())
+
+
+def _unwrapped(text: str) -> str:
+    wrapped = _WRAPPED.fullmatch(text)
+    if wrapped and (text[3] != "\n" or "```" not in wrapped[1]):
+        return wrapped[1]
+    return text
+
+
+def _take_badge(lines: list[str]) -> Badge | None:
+    written = [index for index, line in enumerate(lines) if line.strip()]
+    for index in written[:_LINES_BEFORE_BADGE]:
+        line = lines[index]
+        is_title = bool(_TITLE.match(line))
+        if match := _BADGE.match(line):
+            rest = line[match.end() :]
+            if _ANOTHER_BADGE.match(rest):
+                return None  # The model echoed its instruction.
+            lines[index] = rest
+            return _badge_named(match["bracketed"] or match["bare"])
+        if is_title and (match := _BADGE_ENDING_TITLE.search(line)):
+            return _badge_named(match["bracketed"])
+        if not is_title:
+            break
+    return None
+
+
+def _badge_named(word: str) -> Badge:
+    return next(b for b, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word, re.I))
+
+
+def _take_support(lines: list[str]) -> int | None:
+    """The last tag that stands alone, ends the speech or opens it. Others are being discussed."""
+    own = [index for index, line in prose_lines(lines) if line.strip()]
+    for index in reversed(own):
+        line = lines[index]
+        if BLOCKQUOTE.match(line):
+            continue
+        match = (
+            _SUPPORT_LINE.match(line)
+            or (index == own[-1] and _SUPPORT_ENDING.search(line, max(0, len(line) - 60)))
+            or (index == own[0] and _SUPPORT_OPENING.match(line))
+        )
+        if match:
+            lines[index] = (line[: match.start()] + line[match.end() :]).rstrip()
+            score = int(match["score"])
+            return score if 0 <= score <= 100 else None
+    return None
+
+
+def prose_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are outside code fences."""
+    fence: str | None = None
+    for index, line in enumerate(lines):
+        mark = FENCE.match(line)
+        if mark and fence in (None, mark[1]):
+            fence = None if fence else mark[1]
+        elif fence is None:
+            yield index, line
+
+
+def blockquotes(body: str) -> list[Blockquote]:
+    found: list[Blockquote] = []
+    for index, line in prose_lines(body.split("\n")):
+        marker = BLOCKQUOTE.match(line)
+        if not marker or not (words := line[marker.end() :].strip()):
+            continue
+        if found and found[-1].line + len(found[-1].lines) == index:
+            found[-1] = Blockquote(found[-1].line, (*found[-1].lines, words))
+        else:
+            found.append(Blockquote(index, (words,)))
+    return found
+
+
+def own_words(body: str) -> str:
+    """The body with its quotations blanked, so that nobody is credited with another's words."""
+    lines = body.split("\n")
+    for quote in blockquotes(body):
+        for index in range(quote.line, quote.line + len(quote.lines)):
+            lines[index] = " " * len(lines[index])
+    return "\n".join(lines)
+
+
+def own_sentences(text: str) -> list[str]:
+    """The speaker's sentences that are long enough to quote, without tags or list markers."""
+    found = []
+    for _, line in prose_lines(own_words(read_speech(text).body).split("\n")):
+        marker = LIST_MARKER.match(line)
+        words = LABEL_TAG.sub("", line[marker.end() if marker else 0 :]).replace("**", "")
+        if not _TITLE.match(line):
+            found += [sentence for sentence in sentences(words) if len(sentence.split()) >= 3]
+    return found
+
+
+def missing_headings(body: str, headings: Sequence[str]) -> list[str]:
+    """The headings that a speech owed, and either left out or wrote nothing under."""
+    text = re.sub(r"[^\w\n]|_", "", fold(body))
+    wanted = {heading: re.sub(r"[\W_]", "", fold(heading)) for heading in headings}
+    starts = {heading: text.find(key) for heading, key in wanted.items()}
+
+    def written(heading: str) -> bool:
+        start = starts[heading]
+        end = min((other for other in starts.values() if other > start), default=len(text))
+        return start >= 0 and len(text[start + len(wanted[heading]) : end].strip()) >= 2
+
+    return [heading for heading in headings if not written(heading)]

@@ -1,0 +1,123 @@
+"""What a session's events add up to. Every view reads this, so no two can disagree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from crucible_tui.core import events
+from crucible_tui.core.messages import Message
+from crucible_tui.core.records import USER, Seat, Status, Turn, Usage, total
+
+FOLLOWUP = "followup"
+
+
+class State:
+    def __init__(self, began: events.Began, rest: Iterable[events.Event] = ()) -> None:
+        self.began = began
+        self.id = began.id
+        self.brief = began.brief
+        self.budget = began.brief.budget
+        self.seats = {seat.id: seat for seat in began.seats}
+        self.turns: dict[str, Turn] = {}
+        self.drafts: dict[str, str] = {}
+        self.records: dict[str, Any] = {}
+        self.facts: dict[str, Any] = {}
+        self.notices: list[Message] = []
+        # A log that ends without saying how was cut off.
+        self.status: Status = "interrupted"
+        self.reasons: list[Message] = []
+        self.spending: list[Usage] = []
+        for event in rest:
+            self.apply(event)
+
+    def apply(self, event: events.Event) -> None:
+        match event:
+            case events.Spoke(turn):
+                self.turns.pop(turn.id, None)
+                self.turns[turn.id] = turn
+                self.drafts.pop(turn.id, None)
+                self.spending.append(turn.usage)
+            case events.Tried(turn_id, usage, draft):
+                self.spending.append(usage)
+                if draft is not None:
+                    self.drafts[turn_id] = draft
+            case events.Reopened(turn_id):
+                self.turns.pop(turn_id, None)
+            case events.Seated(seats):
+                self.seats = {seat.id: seat for seat in seats}
+            case events.Recorded(key, value):
+                self.records[key] = value
+            case events.Reported(facts):
+                self.facts.update(facts)
+            case events.Noticed(notice):
+                self.notices.append(notice)
+            case events.Resumed(_, budget):
+                self.status, self.reasons, self.budget = "interrupted", [], budget
+            case events.Stopped(_, status, reasons):
+                self.status, self.reasons = status, reasons
+
+    @property
+    def question(self) -> str:
+        """The question as the user last confirmed it."""
+        return str(self.facts.get("question") or self.brief.question)
+
+    @property
+    def usage(self) -> Usage:
+        return total(self.spending)
+
+    @property
+    def table(self) -> list[Seat]:
+        return [seat for seat in self.seats.values() if not seat.benched]
+
+    @property
+    def speakers(self) -> list[Seat]:
+        return [seat for seat in self.table if not seat.rules]
+
+    @property
+    def ruling_seat(self) -> Seat | None:
+        return next((seat for seat in self.table if seat.rules), None)
+
+    def in_order(self) -> list[Turn]:
+        """Every turn, by round and seat. Follow-ups come last, each after its question."""
+        place = {seat: index for index, seat in enumerate(self.seats)}
+
+        def order(turn: Turn) -> tuple[int, ...]:
+            if turn.phase == FOLLOWUP:
+                return 1, turn.round, turn.seat != USER
+            stage = {"speech": 0, "ruling": 1, "aside": 2, "argument": 3}[turn.kind]
+            return 0, turn.round, stage, place.get(turn.seat, 0)
+
+        return sorted(self.turns.values(), key=order)
+
+    def spoken(self) -> list[Turn]:
+        """Speeches and the user's arguments, in order."""
+        return [turn for turn in self.in_order() if turn.kind in ("speech", "argument")]
+
+    def speeches(self) -> list[Turn]:
+        """The seats' speeches, without follow-ups, in order."""
+        return [t for t in self.in_order() if t.kind == "speech" and t.phase != FOLLOWUP]
+
+    @property
+    def last_round(self) -> int:
+        held = (t.round for t in self.turns.values() if t.kind == "speech" and t.phase != FOLLOWUP)
+        return max(held, default=0)
+
+    @property
+    def ruling(self) -> Turn | None:
+        """The ruling on all that was said. Further rounds make an earlier one void."""
+        rulings = [turn for turn in self.turns.values() if turn.kind == "ruling"]
+        if rulings and rulings[-1].ruling is not None and rulings[-1].round >= self.last_round:
+            return rulings[-1]
+        return None
+
+    @property
+    def verdict(self) -> str | None:
+        ruling = self.ruling
+        return str(ruling.ruling.get("verdict") or "") or None if ruling and ruling.ruling else None
+
+    def gaps(self) -> list[Turn]:
+        return [turn for turn in self.speeches() if turn.failed]
+
+    def distinct_models(self) -> int:
+        return len({turn.model for turn in self.speeches() if not turn.failed})

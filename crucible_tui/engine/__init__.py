@@ -1,0 +1,1 @@
+"""Runs a format: deadlines, retries, parallelism, budget and resume, each in one place."""

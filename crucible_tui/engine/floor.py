@@ -1,0 +1,202 @@
+"""The Floor that formats run on. It serves finished steps from the log and runs the others."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from crucible_tui.core import events, limits
+from crucible_tui.core.asking import Answer, Question
+from crucible_tui.core.floor import Cue, Reader
+from crucible_tui.core.lane import Lane, LaneError
+from crucible_tui.core.messages import CrucibleError, Halt, Message, say
+from crucible_tui.core.names import split_address
+from crucible_tui.core.records import USER, Brief, Seat, Turn, TurnKind, turn_id
+from crucible_tui.engine import turns
+from crucible_tui.engine.calling import Caller
+from crucible_tui.engine.session import LiveTurn, Session
+
+Ask = Callable[[Question], Awaitable[Answer]]
+Lanes = Callable[[str], Lane]
+
+
+class LiveFloor:
+    def __init__(self, session: Session, lanes: Lanes, ask: Ask) -> None:
+        self._session, self._state = session, session.state
+        self._lanes, self._ask = lanes, ask
+        self._caller = Caller(session)
+        self._flying: dict[str, asyncio.Task[Turn]] = {}
+        self._round: dict[str, Cue] = {}
+        self._stopped: set[str] = set()
+
+    @property
+    def brief(self) -> Brief:
+        return self._state.brief
+
+    @property
+    def seats(self) -> dict[str, Seat]:
+        return self._state.seats
+
+    def _id(self, cue: Cue) -> str:
+        return turn_id(self.brief.format, cue.phase, cue.round, cue.seat, cue.nth)
+
+    async def all_speak(self, cues: Sequence[Cue], *, needed: Sequence[str] = ()) -> list[Turn]:
+        self._round = {self._id(cue): cue for cue in cues}
+        held = self._state.turns
+        # A round that stopped the session is tried again. Other gaps stay as they are.
+        all_failed = all(key in held and held[key].failed for key in self._round)
+        try:
+            for key, cue in self._round.items():
+                if key not in held or (held[key].failed and (all_failed or cue.seat in needed)):
+                    self._launch(cue, "speech")
+            await self._land()
+            spoken = [held[key] for key in self._round]
+        finally:
+            self._round = {}
+        gaps = [turn for turn in spoken if turn.failed]
+        if gaps and len(gaps) == len(spoken):
+            raise Halt(say("halt.round", round=gaps[0].round), *_causes(gaps))
+        if vital := [turn for turn in gaps if turn.seat in needed]:
+            raise Halt(say("halt.needed", seats=[turn.seat for turn in vital]), *_causes(vital))
+        for turn in spoken:
+            self._remark_on(turn)
+        return spoken
+
+    def _remark_on(self, turn: Turn) -> None:
+        where = {"seat": turn.seat, "round": turn.round}
+        if turn.moved:
+            self.notice(say(f"notice.{turn.badge}", **where))
+        if turn.moved_without_reason:
+            self.notice(say("notice.uncited", **where))
+        if turn.status == "truncated":
+            self.notice(say("notice.truncated", **where))
+        if turn.skipped:
+            self.notice(say("notice.skipped", what=", ".join(turn.skipped), **where))
+
+    async def rule(self, cue: Cue, reader: Reader) -> Turn:
+        held = self._state.turns.get(self._id(cue))
+        if held is None or held.failed:
+            self._launch(cue, "ruling", reader)
+            await self._land()
+        turn = self._state.turns[self._id(cue)]
+        if turn.failed:
+            raise Halt(say("halt.ruling"), *_causes([turn]))
+        return turn
+
+    async def consult(self, cue: Cue, reader: Reader) -> Turn:
+        held = self._state.turns.get(self._id(cue))
+        # If nothing came after a failure, nothing rests on it, and it can be tried again.
+        if held is None or (held.failed and cue.round == 0 and not self._state.last_round):
+            self._launch(cue, "aside", reader)
+            await self._land()
+        return self._state.turns[self._id(cue)]
+
+    def _launch(self, cue: Cue, kind: TurnKind, reader: Reader | None = None) -> None:
+        live = LiveTurn(self._id(cue), cue.seat, cue.round, cue.phase, kind, cue.to)
+        if live.id in self._state.turns:
+            self._session.append(events.Reopened(live.id))
+        self._session.live[live.id] = live
+        self._flying[live.id] = asyncio.create_task(self._take_turn(cue, live, reader))
+
+    async def _take_turn(self, cue: Cue, live: LiveTurn, reader: Reader | None) -> Turn:
+        lane = self._lanes(self.seats[cue.seat].lane)
+        try:
+            if reader:
+                turn = await turns.rule(self._session, self._caller, lane, cue, live, reader)
+            else:
+                turn = await turns.speak(self._caller, lane, cue, live)
+        except LaneError as error:
+            turn = turns.failed(live, cue, lane, error.message(lane.info.name))
+        except asyncio.CancelledError:
+            if live.id not in self._stopped:
+                raise
+            turn = turns.failed(live, cue, lane, LaneError("stopped").message(lane.info.name))
+        finally:
+            self._stopped.discard(live.id)
+            del self._session.live[live.id]
+        self._session.append(events.Spoke(turn))
+        return turn
+
+    async def _land(self) -> None:
+        """Wait for every turn in flight. One that halts does not cost the others their replies."""
+        try:
+            while flying := [task for task in self._flying.values() if not task.done()]:
+                await asyncio.wait(flying)
+        finally:
+            tasks, self._flying = list(self._flying.values()), {}
+            for task in tasks:
+                task.cancel()
+            results = await asyncio.gather(*tasks, return_exceptions=True)
+            self._session.live.clear()
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+
+    def stop_turns(self) -> None:
+        """End the turns in flight, which become gaps."""
+        for key, task in self._flying.items():
+            if not task.done():
+                self._stopped.add(key)
+                # Soon, not now: a task that is cancelled before its first step never runs at all.
+                task.get_loop().call_soon(task.cancel)
+
+    def retry_in_round(self, key: str) -> bool:
+        """Try a failed turn again, if its round is still going on."""
+        if key not in self._round:
+            return False
+        self._launch(self._round[key], "speech")
+        return True
+
+    async def ask(self, question: Question) -> Answer:
+        async def asked() -> Any:
+            return await self._ask(question)
+
+        try:
+            return msgspec.convert(await self.remember(question.key, asked), Answer)
+        except msgspec.ValidationError as error:
+            raise CrucibleError("log.cannot_continue", detail=str(error)) from error
+
+    def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
+        key = turn_id(self.brief.format, phase, round_number, USER)
+        if key not in self._state.turns:
+            to, words = split_address(limits.check_length(text), self._state.table)
+            now = time.time()
+            turn = Turn(key, USER, phase, round_number, "argument", text=words, to=to)
+            self._session.append(events.Spoke(replace(turn, started=now, ended=now)))
+        return self._state.turns[key]
+
+    async def remember(self, key: str, produce: Callable[[], Awaitable[Any]]) -> Any:
+        if key not in self._state.records:
+            self._session.append(events.Recorded(key, msgspec.to_builtins(await produce())))
+        return self._state.records[key]
+
+    def recall(self, key: str) -> Any:
+        return self._state.records.get(key)
+
+    def seat(self, seat_ids: Sequence[str]) -> None:
+        seats = [
+            seat if seat.rules else replace(seat, benched=seat.id not in seat_ids)
+            for seat in self.seats.values()
+        ]
+        if seats != list(self.seats.values()):
+            self._session.append(events.Seated(seats))
+
+    def notice(self, message: Message) -> None:
+        self._caller.notice(message)
+
+    def report(self, **facts: Any) -> None:
+        if not facts.items() <= self._state.facts.items():
+            self._session.append(events.Reported(facts))
+
+
+def _causes(failures: list[Turn]) -> list[Message]:
+    causes: list[Message] = []
+    for turn in failures:
+        if turn.error and turn.error not in causes:
+            causes.append(turn.error)
+    return causes

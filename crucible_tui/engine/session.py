@@ -1,0 +1,81 @@
+"""A session that is open for writing: its state, its log, and its turns in flight."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from crucible_tui.core.events import Began, Event
+from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.records import TurnKind
+from crucible_tui.core.state import State
+from crucible_tui.storage.files import write_new
+from crucible_tui.storage.session_log import LogWriter, encode
+
+
+@dataclass
+class LiveTurn:
+    """A turn in flight. Its pieces go to the screen and never to the log."""
+
+    id: str
+    seat: str
+    round: int
+    phase: str
+    kind: TurnKind
+    to: str | None = None
+    stage: Literal["waiting", "thinking", "speaking", "retrying"] = "waiting"
+    pieces: list[str] = field(default_factory=list)
+    doing: list[str] = field(default_factory=list)
+    error: Message | None = None
+    retry_at: float = 0.0
+    started: float = field(default_factory=time.time)
+
+
+class Session:
+    def __init__(self, began: Began, events: Sequence[Event], writer: LogWriter) -> None:
+        self.events = list(events)
+        self.state = State(began, events)
+        self.live: dict[str, LiveTurn] = {}
+        self.listeners: list[Callable[[Event], None]] = []
+        self.write_fault: Message | None = None
+        self.path = writer.path
+        self._writer = writer
+        self._unsaved = b""
+
+    def append(self, *events: Event) -> None:
+        """Record events. If the disk refuses them they stay in memory, and are tried again."""
+        self._unsaved += encode(events)
+        self.save()
+        for event in events:
+            self.events.append(event)
+            self.state.apply(event)
+            for listener in self.listeners:
+                listener(event)
+
+    def save(self) -> bool:
+        try:
+            if self._unsaved:
+                self._writer.append(self._unsaved)
+        except OSError as error:
+            self.write_fault = say("error.write", file=str(self.path), detail=error.strerror)
+            return False
+        self._unsaved, self.write_fault = b"", None
+        return True
+
+    def close(self) -> Message | None:
+        """Release the log. If it could not be completed, say where a whole copy was put."""
+        saved = self.save()
+        self._writer.close()
+        if saved:
+            return None
+        whole = encode([self.state.began, *self.events]).decode()
+        for folder in (tempfile.gettempdir, Path.cwd):
+            with suppress(CrucibleError, OSError):
+                path = write_new(Path(folder()), f"crucible-{self.state.id}", ".jsonl", whole)
+                return say("log.rescued", file=str(path))
+        return say("log.unsaved")

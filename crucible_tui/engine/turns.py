@@ -1,0 +1,125 @@
+"""Makes a checked turn out of a lane's reply."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from crucible_tui.core.events import Tried
+from crucible_tui.core.floor import Cue, Reader, Reading
+from crucible_tui.core.lane import Lane, LaneError
+from crucible_tui.core.messages import Message, say
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.receipts import check_speech
+from crucible_tui.core.records import Turn
+from crucible_tui.core.speech import missing_headings, own_sentences, read_speech
+from crucible_tui.core.text import one_line
+from crucible_tui.engine.calling import Caller, Reply
+from crucible_tui.engine.session import LiveTurn, Session
+
+_ASK_AGAIN = (
+    "\n\nYour first answer, above, can't be accepted as it is:\n{faults}\n"
+    "Answer again with the whole JSON object, corrected."
+)
+
+
+def ended(live: LiveTurn, cue: Cue, lane: Lane, **fields: Any) -> Turn:
+    return Turn(
+        live.id,
+        live.seat,
+        live.phase,
+        live.round,
+        live.kind,
+        owes_badge=cue.shape.badge,
+        to=cue.to,
+        model=lane.info.model,
+        started=live.started,
+        ended=time.time(),
+        **fields,
+    )
+
+
+def failed(live: LiveTurn, cue: Cue, lane: Lane, error: Message, **fields: Any) -> Turn:
+    return ended(live, cue, lane, status="failed", error=error, **fields)
+
+
+def _with_quotable(cue: Cue, caller: Caller, lane: Lane, *, own: bool) -> Cue:
+    """Offer a lane that holds its model to a grammar the sentences that it may quote."""
+    if lane.info.kind != "embedded":
+        return cue
+    sources = caller.fitted(cue, lane.info).prompt.sources
+    rivals = [source for source in sources if source.seat != cue.seat]
+    said = [s for source in (sources if own else rivals or sources) for s in _quotable(source.text)]
+    return replace(cue, shape=replace(cue.shape, quotable=tuple(said)))
+
+
+def _quotable(text: str) -> list[str]:
+    return [sentence for sentence in own_sentences(text) if len(sentence) <= 320]
+
+
+async def speak(caller: Caller, lane: Lane, cue: Cue, live: LiveTurn) -> Turn:
+    asked = _with_quotable(cue, caller, lane, own=False) if cue.shape.badge else cue
+    reply = await caller.call(lane, asked, live)
+    speech = read_speech(reply.text)
+    return ended(
+        live,
+        cue,
+        lane,
+        status="truncated" if reply.truncated else "done",
+        text=reply.text,
+        badge=speech.badge if cue.shape.badge else None,
+        support=speech.support,
+        quotes=check_speech(speech.body, reply.prompt.sources),
+        citations=cue.cite(speech.body) if cue.cite else [],
+        skipped=missing_headings(speech.body, cue.shape.headings),
+        usage=reply.usage,
+    )
+
+
+async def rule(
+    session: Session, caller: Caller, lane: Lane, cue: Cue, live: LiveTurn, reader: Reader
+) -> Turn:
+    """Ask for JSON, and once more if it has faults. The first answer is logged, as it was paid."""
+    cue = replace(cue, shape=replace(cue.shape, schema=reader.schema))
+    cue = _with_quotable(cue, caller, lane, own=True)
+    shown = caller.fitted(cue, lane.info).prompt.sources
+    if (draft := session.state.drafts.get(live.id)) is None:
+        reply = await caller.call(lane, cue, live)
+        reading = reader.read(reply.text, shown)
+        if not reading.faults:
+            return _standing(live, cue, lane, reply.text, reading, usage=reply.usage)
+        session.append(Tried(live.id, reply.usage, draft := reply.text))
+    first = reader.read(draft, shown)
+    try:
+        second: Reply = await caller.call(lane, _corrected(cue, draft, first), live)
+    except LaneError:
+        if first.ruling is None or first.void:
+            raise
+        return _standing(live, cue, lane, draft, first)
+    text, reading = min(
+        [(second.text, reader.read(second.text, shown)), (draft, first)],
+        key=lambda option: (option[1].ruling is None, bool(option[1].void), len(option[1].faults)),
+    )
+    if reading.ruling is None:
+        text, reading = second.text, reader.last_resort(second.text, shown) or reading
+    return _standing(live, cue, lane, text, reading, usage=second.usage)
+
+
+def _corrected(cue: Cue, draft: str, reading: Reading) -> Cue:
+    faults = "\n".join(f"- {fault}" for fault in reading.faults)
+    prompt = replace(
+        cue.prompt,
+        materials=(*cue.prompt.materials, Material("Your first answer", draft, priority=0)),
+        task=cue.prompt.task + _ASK_AGAIN.format(faults=faults),
+    )
+    return replace(cue, prompt=prompt)
+
+
+def _standing(
+    live: LiveTurn, cue: Cue, lane: Lane, text: str, reading: Reading, **fields: Any
+) -> Turn:
+    if reading.ruling is None or reading.void:
+        no_verdict = say("fault.no_verdict", lane=lane.info.name, detail=one_line(text, 120))
+        return failed(live, cue, lane, reading.void or no_verdict, text=text, **fields)
+    return ended(live, cue, lane, text=text, ruling=reading.ruling, faults=reading.marks, **fields)

@@ -1,0 +1,65 @@
+"""What the rest of the product needs to know about a format."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import msgspec
+
+from crucible_tui.core.floor import Floor
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.records import Brief, Persona, Seat, Tier
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Role:
+    """A seat before it has a lane.
+
+    `lane` is a pin from the format's own options. Where the user has not chosen, the seat's
+    family will differ from that of the seats in `apart_from`, if a lane allows it.
+    """
+
+    id: str
+    persona: Persona
+    rules: bool = False
+    benched: bool = False
+    tier: Tier | None = None
+    lane: str | None = None
+    apart_from: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call that is expected: how many words of others the seat will read, and write itself."""
+
+    seat: str
+    reads: int
+    writes: int
+
+
+@dataclass(frozen=True)
+class Format:
+    """Raise `flow_version` when a change to `run` could misread an older session's log."""
+
+    name: str
+    flow_version: int
+    run: Callable[[Floor], Awaitable[None]]
+    cast: Callable[[Brief, Mapping[str, Persona]], list[Role]]
+    forecast: Callable[[Brief, Sequence[Seat]], list[Call]]
+    # Raises for seats that can't run the format; returns remarks for the announcement.
+    check: Callable[[Brief, Sequence[Seat]], list[Message]] = lambda brief, seats: []
+    reads_standing_context: bool = False
+    logs_decisions: bool = False
+    always_confirms: bool = False
+    can_go_on: bool = False
+
+
+def options_of(brief: Brief, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(brief.options, kind)
+    except msgspec.ValidationError as error:
+        raise CrucibleError("log.cannot_continue", detail=str(error)) from error

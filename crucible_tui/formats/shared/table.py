@@ -1,0 +1,30 @@
+"""Small steps that formats have in common."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Sequence
+
+from crucible_tui.core.floor import Floor
+from crucible_tui.core.records import Seat, Turn
+
+
+def speakers(seats: Iterable[Seat]) -> list[Seat]:
+    return [seat for seat in seats if not seat.rules and not seat.benched]
+
+
+def shuffled(floor: Floor, turns: Sequence[Turn]) -> list[Turn]:
+    """A round in an order set by the session's seed, since judges are swayed by order."""
+    # Of the `random` module, only `random()` is promised to repeat across Python versions.
+    dice = random.Random(floor.brief.seed * 1000 + (turns[0].round if turns else 0))
+    return sorted(turns, key=lambda _: dice.random())
+
+
+def gaps(turns: Iterable[Turn]) -> list[str]:
+    return [f"{turn.seat} in round {turn.round}" for turn in turns if turn.failed]
+
+
+def planned_argument(floor: Floor, round_number: int) -> list[Turn]:
+    """The argument that the user gave in advance for after this round, if there is one."""
+    text = floor.brief.arguments.get(round_number)
+    return [floor.argue(round_number, text)] if text else []

@@ -1,0 +1,1 @@
+"""The ways to reach a model, and how they are found, named and priced."""

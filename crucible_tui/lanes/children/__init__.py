@@ -1,0 +1,1 @@
+"""Programs that run in child processes. The interface never imports them."""

@@ -1,0 +1,67 @@
+"""A small model on this machine: llama.cpp in a child process, reached like a direct lane."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncGenerator
+from pathlib import Path
+
+from crucible_tui.core.lane import LaneInfo, Piece, Request
+from crucible_tui.lanes.chat import Body
+from crucible_tui.lanes.direct import ChatServer
+from crucible_tui.lanes.grammar import grammar_for
+from crucible_tui.lanes.service import Service
+
+# Small models wander at the default temperature, and repeat themselves without a penalty.
+_SAMPLING = {
+    "temperature": 0.6,
+    "min_p": 0.05,
+    "repeat_penalty": 1.1,
+    "dry_multiplier": 0.8,
+    "dry_allowed_length": 3,
+}
+
+
+def _default_threads() -> int:
+    """llama.cpp's threads spin on each other, so more than the free cores makes it collapse."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 2
+    return max(1, cores // 2)
+
+
+def body_for(request: Request) -> Body:
+    body: Body = {
+        "messages": request.messages,
+        "max_tokens": request.max_tokens,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    grammar = grammar_for(request.shape)
+    return body | _SAMPLING | ({"grammar": grammar} if grammar else {})
+
+
+class EmbeddedLane:
+    def __init__(self, info: LaneInfo, model_file: Path, threads: int | None) -> None:
+        self.info = info
+        numbers = (info.context_window, info.max_parallel, threads or _default_threads())
+        self._arguments = (str(model_file), *map(str, numbers))
+        self._service = Service("engine")
+        self._server: ChatServer | None = None
+        self.url = self.key = ""
+
+    async def ready(self) -> None:
+        greeting = await self._service.greeting(*self._arguments)
+        if greeting["key"] != self.key:
+            stale, self._server = self._server, ChatServer(greeting["url"])
+            self.url, self.key = greeting["url"], greeting["key"]
+            if stale:
+                await stale.close()
+
+    def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
+        assert self._server, "ready() comes first"
+        return self._server.stream(request.turn, self.key, body_for(request))
+
+    async def close(self) -> None:
+        if self._server:
+            await self._server.close()
+        await self._service.close()

@@ -1,0 +1,91 @@
+"""Holds a small model to the form of a speech or a ruling. It gives form, not sense.
+
+A quotation is a choice among sentences that were really said, so it always verifies.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from crucible_tui.core.lane import Shape
+from crucible_tui.core.speech import Badge
+
+_MOST_CHOICES = 48
+_COMMON = r"""
+letter ::= [^\x00-\x20.?!:"\\\[\]<>*#`{}|]
+word ::= letter+ | "$"? [0-9]+ "." [0-9] letter*
+sentence ::= [A-Z\u00c0-\U0001ffff] letter* (" " word){3,45} [.?!]
+prose ::= sentence (" " sentence)?
+"""
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _one_of(texts: Iterable[str]) -> str:
+    return "(" + " | ".join(map(_literal, texts)) + ")"
+
+
+def grammar_for(shape: Shape) -> str | None:
+    """GBNF for the reply, or None if any text will do."""
+    quotable = list(dict.fromkeys(shape.quotable))[-_MOST_CHOICES:]
+    if shape.schema:
+        return f"root ::= {_Json(shape.schema, quotable).rule(shape.schema)}{_COMMON}"
+    if not (shape.badge or shape.support or shape.labels or shape.headings):
+        return None
+    parts = [_one_of(f"[{badge}]\n" for badge in Badge)] if shape.badge else []
+    if quotable:
+        parts.append(rf'"> " {_one_of(quotable)} "\n\n"')
+    parts += [rf'{_literal(f"**{heading}:** ")} prose "\n\n"' for heading in shape.headings]
+    if not shape.headings:
+        parts.append(r'prose "\n\n"')
+    if shape.labels:
+        parts.append(rf'("- [" {_one_of(shape.labels)} "] " sentence "\n"){{2,3}} "\n"')
+    if shape.support:
+        parts.append('"[SUPPORT " [1-9] [05] "]"')
+    return f"root ::= {' '.join(parts)}{_COMMON}"
+
+
+class _Json:
+    """The part of JSON Schema that rulings use. Every key is written, in order."""
+
+    def __init__(self, root: dict[str, Any], quotable: list[str]) -> None:
+        self._definitions = root.get("$defs", {})
+        self._quotable = quotable
+
+    def rule(self, schema: dict[str, Any], name: str = "", share: slice = slice(None)) -> str:
+        if "$ref" in schema:
+            return self.rule(self._definitions[schema["$ref"].rpartition("/")[2]], name, share)
+        if "anyOf" in schema:
+            return "(" + " | ".join(self.rule(one, name, share) for one in schema["anyOf"]) + ")"
+        values = self._quotable[share] or self._quotable if name == "quote" else schema.get("enum")
+        if values:
+            return _one_of(map(_literal, values))
+        match schema.get("type"):
+            case "object":
+                pairs = (
+                    f"{_literal(f'{_literal(key)}: ')} {self.rule(value, key, share)}"
+                    for key, value in schema["properties"].items()
+                )
+                return '"{" ' + ' ", " '.join(pairs) + ' "}"'
+            case "array":
+                return self._array(schema, name)
+            case "integer":
+                low, high = schema.get("minimum", 1), schema.get("maximum", 9)
+                return _one_of(map(str, range(low, high + 1, max(1, (high - low) // 6))))
+            case "boolean":
+                return _one_of(["true", "false"])
+            case "null":
+                return '"null"'
+        return r'"\"" prose "\""'
+
+    def _array(self, schema: dict[str, Any], name: str) -> str:
+        if count := schema.get("minItems"):
+            # Each item chooses among its own share of the sentences, so that none repeats.
+            items = (self.rule(schema["items"], name, slice(n, None, count)) for n in range(count))
+            return '"[" ' + ' ", " '.join(items) + ' "]"'
+        item = self.rule(schema["items"], name)
+        return f'"[" ({item} (", " {item})?)? "]"'

@@ -1,0 +1,99 @@
+"""Any provider that litellm knows, through one child process that all such lanes share."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import re
+from collections.abc import AsyncGenerator
+from typing import Any
+from urllib.parse import quote
+
+from crucible_tui.core.lane import (
+    TURN_HEADER,
+    Activity,
+    Finish,
+    LaneError,
+    LaneInfo,
+    Piece,
+    Request,
+    Text,
+)
+from crucible_tui.lanes.chat import Body, Dialect
+from crucible_tui.lanes.faults import fault, http_fault
+from crucible_tui.lanes.keys import Keys
+from crucible_tui.lanes.service import Service
+from crucible_tui.storage.config import LaneConfig
+
+_UNREACHABLE = re.compile(r"(?i)connection error|cannot connect|connect call failed|refused")
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.service = Service("litellm_worker", self._deliver)
+        self._numbers = itertools.count()
+        self._inboxes: dict[int, asyncio.Queue[dict[str, Any] | None]] = {}
+
+    def _deliver(self, message: dict[str, Any] | None) -> None:
+        for call, inbox in self._inboxes.items():
+            if message is None or message["call"] == call:
+                inbox.put_nowait(message)
+
+    async def stream(self, parameters: Body) -> AsyncGenerator[Piece, None]:
+        call = next(self._numbers)
+        inbox = self._inboxes[call] = asyncio.Queue()
+        child = self.service.child
+        try:
+            self.service.send(call=call, parameters=parameters)
+            while child and child.running and (message := await inbox.get()):
+                if "text" in message:
+                    yield Text(message["text"])
+                elif "thinking" in message:
+                    yield Activity()
+                elif "error" in message:
+                    raise _fault_of(message)
+                elif message["end"] == "content_filter":
+                    raise fault("refused", message["end"])
+                else:
+                    if message["end"]:
+                        yield Finish(message["end"] == "length", *message["tokens"])
+                    return
+            raise fault("crashed", child.last_words if child else "")
+        finally:
+            del self._inboxes[call]
+            self.service.send(call=call)
+
+
+def _fault_of(message: dict[str, Any]) -> LaneError:
+    detail, status = message["error"], message["status"]
+    status = status if isinstance(status, int) else 500
+    if status >= 500 and (message["begun"] or _UNREACHABLE.search(detail)):
+        return fault("cut" if message["begun"] else "connection", detail)
+    if status >= 500 and re.search(r"(?i)api[_ ]key", detail):
+        return fault("key", detail)
+    return http_fault(status, detail, message["retry_after"])
+
+
+class HostedLane:
+    def __init__(self, info: LaneInfo, config: LaneConfig, keys: Keys, worker: Worker) -> None:
+        self.info = info
+        self._config, self._keys, self._worker = config, keys, worker
+        self._dialect = Dialect()
+
+    async def ready(self) -> None:
+        await self._worker.service.greeting()
+
+    def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
+        fixed: Body = {"model": self.info.model}
+        if key := self._keys.require(self._config.api_key_env):
+            fixed["api_key"] = key
+        if self._config.api_base:
+            fixed["api_base"] = self._config.api_base
+            fixed["extra_headers"] = {TURN_HEADER: quote(request.turn)}
+        if self.info.model.startswith("ollama"):
+            # Ollama would cut the prompt to its small default window and say nothing.
+            fixed["num_ctx"] = self.info.context_window
+        return self._dialect.stream(request, lambda body: self._worker.stream(fixed | body))
+
+    async def close(self) -> None:
+        await self._worker.service.close()

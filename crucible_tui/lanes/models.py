@@ -1,0 +1,105 @@
+"""The embedded lane's models: which there are, where they are kept, and getting them."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.lanes.faults import fault
+from crucible_tui.storage.files import read_toml, validated
+from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.processes import Child, python_module
+
+
+class Model(Struct, frozen=True):
+    """`source` is `owner/repository`, `owner/repository/file.gguf`, or a local path."""
+
+    source: str
+    megabytes: int | None = None
+
+    @property
+    def name(self) -> str:
+        return re.sub(r"(?i)(-q\d\w*)?\.gguf$|-gguf$", "", Path(self.source).name)
+
+
+class _Listing(Struct):
+    models: list[Model]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A step of getting a model. One with no `total` is a remark that should stay in view."""
+
+    message: Message
+    done: float = 0
+    total: float | None = None
+
+
+class ModelShelf:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+
+    def candidates(self, source: str) -> list[Model]:
+        """The model named or, for an empty name, the listed ones. One already here comes first."""
+        if source:
+            return [Model(source)]
+        own = self._paths.config / "models.toml"
+        path = own if own.exists() else Path(__file__).with_name("models.toml")
+        listed = validated(read_toml(path), _Listing, path).models
+        if not listed:
+            raise CrucibleError("error.value", file=str(path), name="models", detail="It is empty")
+        return sorted(listed, key=lambda model: not self.has(model))
+
+    def _local(self, model: Model) -> Path | None:
+        path = self._paths.config / os.path.expanduser(model.source)
+        is_hub_name = re.fullmatch(r"\w[\w.-]*/[\w.-]+(/.+)?", model.source)
+        return None if is_hub_name and not path.exists() else path
+
+    def file_of(self, model: Model) -> Path:
+        local = self._local(model)
+        if local and not local.is_dir():
+            return local
+        name = re.sub(r"[^\w.-]+", "--", model.source).removesuffix(".gguf")
+        return self._paths.cache / "models" / f"{name}.gguf"
+
+    def has(self, model: Model) -> bool:
+        return self.file_of(model).is_file()
+
+    async def obtain(self, source: str, report: Callable[[Progress], None]) -> Model:
+        detail = ""
+        for model in self.candidates(source):
+            problem = None if self.has(model) else await self._fetch(model, report)
+            if problem is None:
+                return model
+            detail = f"{model.name}: {problem}"
+            report(Progress(say("model.unavailable", model=model.name, detail=problem)))
+        raise CrucibleError("error.no_model", detail=detail)
+
+    async def _fetch(self, model: Model, report: Callable[[Progress], None]) -> str | None:
+        """Returns what went wrong, if anything did."""
+        local, parts = self._local(model), model.source.split("/")
+        if local and not local.is_dir():
+            return f"{local}: {os.strerror(2)}"
+        where = (str(local), "") if local else ("/".join(parts[:2]), "/".join(parts[2:]))
+        module = "crucible_tui.lanes.children.fetch"
+        child = await Child.start(python_module(module, *where, str(self.file_of(model))))
+        problem = None
+        try:
+            report(Progress(say("model.download", model=model.name), 0, 0))
+            while line := await child.stdout.readline():
+                news = json.loads(line)
+                if "error" in news:
+                    problem = news["error"]
+                else:
+                    step = say(f"model.{news['step']}", model=model.name)
+                    report(Progress(step, news.get("done", 0), news.get("total") or 0))
+        finally:
+            await child.stop()
+        return None if self.has(model) else fault("start", problem or child.last_words).detail

@@ -1,0 +1,158 @@
+"""Every lane that this machine has, by name. A lane is built when it is first used."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from crucible_tui.core.lane import Lane, LaneError, LaneInfo, Price
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import fold, nearest
+from crucible_tui.lanes import prices
+from crucible_tui.lanes.discovery import Known, discovery_is_on
+from crucible_tui.lanes.keys import Keys
+from crucible_tui.lanes.models import Model, ModelShelf, Progress
+from crucible_tui.storage.config import Config, LaneConfig
+from crucible_tui.storage.paths import Paths
+
+if TYPE_CHECKING:
+    from crucible_tui.lanes.hosted import Worker
+
+EMBEDDED = "embedded"
+_EMBEDDED_WINDOW, _OLLAMA_WINDOW = 8192, 16_384
+# The embedded engine on a slow processor, and agents at work, are silent for long.
+_PATIENCE = {"embedded": 3, "acp": 5, "command": 5}
+
+
+class LanePool:
+    def __init__(self, config: Config, paths: Paths, keys: Keys) -> None:
+        self._config, self._paths, self.keys = config, paths, keys
+        self.shelf = ModelShelf(paths)
+        self.configured: dict[str, LaneConfig] = dict(config.lanes)
+        self.discovered: dict[str, LaneConfig] = {}
+        self._lanes: dict[str, Lane] = {}
+        self._worker: Worker | None = None
+
+    @cached_property
+    def known(self) -> Known:
+        return Known.load(self._paths.config)
+
+    async def discover(self) -> None:
+        if discovery_is_on():
+            found = self.known.provider_lanes(self.keys) | await self.known.server_lanes()
+            self.discovered = {n: lane for n, lane in found.items() if n not in self.configured}
+
+    @property
+    def names(self) -> list[str]:
+        """Configured lanes, then discovered ones."""
+        return [*self.configured, *self.discovered]
+
+    def resolve(self, name: str) -> str:
+        """The proper name of a lane, of the embedded model, or of a model that litellm knows."""
+        name = name.strip()
+        if listed := next((n for n in [*self.names, EMBEDDED] if fold(n) == fold(name)), None):
+            return name if name in self.names else listed
+        if name.startswith(f"{EMBEDDED}:"):
+            source = name.partition(":")[2]
+            return f"{EMBEDDED}:{os.path.abspath(source) if os.path.exists(source) else source}"
+        if "/" in name or prices.look_up(name):
+            return name
+        close = ", ".join(nearest(name, [*self.names, EMBEDDED]))
+        raise CrucibleError("error.unknown_lane", name=name, nearest=close)
+
+    def config_of(self, name: str) -> LaneConfig:
+        lane = self.configured.get(name) or self.discovered.get(name)
+        if lane is None and name.partition(":")[0] == EMBEDDED:
+            return LaneConfig(embedded=name.partition(":")[2])
+        lane = lane or LaneConfig(model=name)
+        provider = self.known.providers.get((lane.model or "").partition("/")[0])
+        if provider and lane.kind == "litellm" and not (lane.api_key_env or lane.api_base):
+            variable = next(filter(self.keys.get, provider.keys), provider.keys[0])
+            return replace(lane, api_key_env=variable)
+        return lane
+
+    def embedded_model(self, name: str) -> Model | None:
+        source = self.config_of(name).embedded
+        return None if source is None else self.shelf.candidates(source)[0]
+
+    def info(self, name: str) -> LaneInfo:
+        lane, local = self.config_of(name), self.embedded_model(name)
+        program = os.path.basename((lane.acp or lane.command or [""])[0])
+        model = local.name if local else lane.model or program
+        is_ollama = model.startswith("ollama")
+        listed = prices.look_up(model) if lane.kind in ("direct", "litellm") else {}
+        window = _OLLAMA_WINDOW if is_ollama else listed.get("max_input_tokens")
+        rates = (listed.get("input_cost_per_token"), listed.get("output_cost_per_token"))
+        if lane.input_usd_per_million is not None and lane.output_usd_per_million is not None:
+            rates = (lane.input_usd_per_million / 1e6, lane.output_usd_per_million / 1e6)
+        elif local:
+            rates = (0, 0)
+        elif not (any(rates) or is_ollama):
+            rates = (None, None)  # The table writes 0 for prices that it does not know.
+        patience = _PATIENCE.get(lane.kind, 1)
+        return LaneInfo(
+            name,
+            lane.kind,
+            model,
+            (lane.family or self.known.family_of(model)).lower(),
+            None if rates[0] is None or rates[1] is None else Price(rates[0], rates[1]),
+            lane.context_window or (_EMBEDDED_WINDOW if local else window),
+            lane.max_tokens or listed.get("max_output_tokens"),
+            lane.max_parallel or (1 if local else None),
+            lane.timeout or self._config.timeout * patience,
+            lane.first_word_timeout or self._config.first_word_timeout * patience,
+            lane.max_tokens,
+        )
+
+    def check(self, name: str) -> None:
+        """Refuse, before anything is spent, a lane that is sure to fail."""
+        try:
+            self.keys.require(self.config_of(name).api_key_env)
+        except LaneError as error:
+            raise CrucibleError("error.lane_key", lane=name, detail=error.detail) from error
+
+    def missing_models(self, names: Iterable[str]) -> list[Model]:
+        models = filter(None, map(self.embedded_model, dict.fromkeys(names)))
+        return [model for model in models if not self.shelf.has(model)]
+
+    async def download(self, names: Iterable[str], report: Callable[[Progress], None]) -> None:
+        for name in dict.fromkeys(names):
+            if (source := self.config_of(name).embedded) is not None:
+                await self.shelf.obtain(source, report)
+
+    def __getitem__(self, name: str) -> Lane:
+        if name not in self._lanes:
+            self._lanes[name] = self._build(self.info(name), self.config_of(name))
+        return self._lanes[name]
+
+    def _build(self, info: LaneInfo, lane: LaneConfig) -> Lane:
+        # Each kind is imported only when it is used, to keep start-up short.
+        if model := self.embedded_model(info.name):
+            from crucible_tui.lanes.embedded import EmbeddedLane
+
+            return EmbeddedLane(info, self.shelf.file_of(model), lane.threads)
+        if info.kind == "direct":
+            from crucible_tui.lanes.direct import DirectLane
+
+            return DirectLane(info, lane, self.keys)
+        from crucible_tui.lanes.hosted import HostedLane, Worker
+
+        self._worker = self._worker or Worker()
+        return HostedLane(info, lane, self.keys, self._worker)
+
+    async def warm(self, names: Iterable[str]) -> None:
+        """Start slow lanes while the user is still typing. A fault will show when one is used."""
+        for name in dict.fromkeys(names):
+            if self.config_of(name).kind in ("litellm", "direct"):
+                with suppress(LaneError):
+                    await self[name].ready()
+
+    async def close(self) -> None:
+        lanes, self._lanes = self._lanes, {}
+        await asyncio.gather(*(lane.close() for lane in lanes.values()))

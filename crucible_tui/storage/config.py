@@ -1,0 +1,110 @@
+"""`config.toml`, which is the user's: it is read and never written."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from crucible_tui.core.lane import LaneKind
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.storage.files import read_toml, validated
+
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Dollars = Annotated[float, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=1)]
+Argv = Annotated[list[str], Meta(min_length=1)]
+
+
+class LaneConfig(Struct, frozen=True, omit_defaults=True):
+    """One `[lanes.NAME]` table. docs/configuration.md explains each key."""
+
+    model: str | None = None
+    url: str | None = None
+    api_base: str | None = None
+    embedded: str | None = None
+    acp: Argv | None = None
+    command: Argv | None = None
+    api_key_env: str | None = None
+    family: str | None = None
+    context_window: Annotated[int, Meta(ge=512)] | None = None
+    max_parallel: Count | None = None
+    max_tokens: Count | None = None
+    threads: Count | None = None
+    timeout: Seconds | None = None
+    first_word_timeout: Seconds | None = None
+    input_usd_per_million: Dollars | None = None
+    output_usd_per_million: Dollars | None = None
+
+    @property
+    def kind(self) -> LaneKind:
+        if self.url:
+            return "direct"
+        if self.embedded is not None:
+            return "embedded"
+        return "acp" if self.acp else "command" if self.command else "litellm"
+
+
+class Tiers(Struct, frozen=True):
+    fast: str | None = None
+    mid: str | None = None
+    strong: str | None = None
+
+
+class Config(Struct, frozen=True):
+    language: str | None = None
+    theme: str | None = None
+    timeout: Seconds = 60
+    first_word_timeout: Seconds = 300
+    confirm_above_usd: Dollars = 1.0
+    claude_context: bool | None = None
+    lanes: dict[str, Any] = {}
+    tiers: Any = {}
+    seats: dict[str, str] = {}
+    keys: dict[str, Any] = {}
+
+
+def load_config(path: Path) -> Config:
+    config = validated(read_toml(path) if path.exists() else {}, Config, path)
+    return replace(
+        config,
+        language=config.language and re.split("[-_]", config.language.lower())[0],
+        theme=config.theme and config.theme.lower(),
+        lanes={name.strip(): read_lane(table, path, name) for name, table in config.lanes.items()},
+        tiers=validated(config.tiers, Tiers, path, "tiers"),
+        seats={seat.strip().lower(): lane.strip() for seat, lane in config.seats.items()},
+        keys=flatten(config.keys),
+    )
+
+
+def read_lane(table: Any, path: Path, name: str) -> LaneConfig:
+    where = f"lanes.{name}"
+    lane = validated(table, LaneConfig, path, where)
+    ways = [way for way in (lane.url, lane.api_base, lane.embedded, lane.acp, lane.command) if way]
+    problem = None
+    if len(ways) > 1:
+        problem = "error.lane_kinds"
+    elif lane.kind in ("direct", "litellm") and not lane.model:
+        problem = "error.lane_model"
+    elif (address := lane.url or lane.api_base) and not re.match(r"(?i)https?://[^\s/]", address):
+        problem = "error.lane_url"
+    elif lane.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,47}", lane.api_key_env):
+        # Most likely the key itself, so the message does not repeat it.
+        problem = "error.lane_key_name"
+    if problem:
+        raise CrucibleError(problem, file=str(path), name=where)
+    return lane
+
+
+def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat

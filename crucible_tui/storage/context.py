@@ -1,0 +1,42 @@
+"""The files that tell the seats about the user."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from crucible_tui.core.records import Document
+from crucible_tui.core.text import clean
+from crucible_tui.storage.files import read_text
+from crucible_tui.storage.paths import Paths
+
+DECISION_LOG = "decision-log.md"
+STANDING_FILES = ("values.md", "constraints.md", DECISION_LOG)
+
+
+def claude_folder() -> Path:
+    return Path.home() / ".claude" / "context"
+
+
+def context_folders(paths: Paths, with_claude: bool) -> list[Path]:
+    return [Path.cwd(), paths.context, *([claude_folder()] if with_claude else [])]
+
+
+def standing_files(folders: Iterable[Path], names: Iterable[str] = STANDING_FILES) -> list[Path]:
+    """Those of the well-known files that exist, in any letter case."""
+    found: list[Path] = []
+    for folder in folders:
+        with suppress(OSError):
+            present = sorted(os.listdir(folder))
+            found += [
+                folder / entry for name in names for entry in present if entry.lower() == name
+            ]
+    return [path for path in found if path.is_file()]
+
+
+def load_documents(files: Iterable[Path]) -> list[Document]:
+    """Read each file once, however many ways lead to it."""
+    distinct = {os.path.realpath(path): path.absolute() for path in files}
+    return [Document(clean(p.name), clean(str(p)), read_text(p)) for p in distinct.values()]

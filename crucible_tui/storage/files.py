@@ -1,0 +1,184 @@
+"""Reads text as people really save it, and writes files without ever leaving half of one."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shutil
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import clean, clean_deep, nearest
+
+T = TypeVar("T")
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """Text exactly as it is in the file, and how to write more of it."""
+
+    text: str
+    codec: str = "utf-8"
+    mark: bytes = b""
+
+
+def decode(data: bytes, name: str) -> Decoded:
+    for mark, codec in _MARKS:
+        if data.startswith(mark):
+            try:
+                return Decoded(data[len(mark) :].decode(codec), codec, mark)
+            except UnicodeDecodeError as error:
+                raise CrucibleError("error.encoding", file=name, detail=error.reason) from error
+    if b"\0" in data or data.startswith(_BINARY_STARTS):
+        raise CrucibleError("error.binary", file=name)
+    with suppress(UnicodeDecodeError):
+        return Decoded(data.decode())
+    with suppress(UnicodeDecodeError):
+        if _is_korean(text := data.decode("cp949")):
+            return Decoded(text, "cp949")
+    salvage = data.decode(errors="replace")
+    if 2 * salvage.count("\ufffd") < sum(not character.isascii() for character in salvage):
+        # Mostly good UTF-8, which Windows-1252 would turn into nonsense without a word.
+        line = salvage.count("\n", 0, salvage.index("\ufffd")) + 1
+        raise CrucibleError("error.mixed_encoding", file=name, line=line)
+    try:
+        return Decoded(data.decode("cp1252"), "cp1252")
+    except UnicodeDecodeError as error:
+        raise CrucibleError("error.encoding", file=name, detail=error.reason) from error
+
+
+def _is_korean(text: str) -> bool:
+    """Windows-1252 often decodes as CP949 too, but then to rare syllables."""
+    wide = [character.encode("cp949") for character in text if not character.isascii()]
+    common = [pair for pair in wide if min(pair) >= 0xA1]
+    return len(common) >= 0.6 * len(wide) and any(0xB0 <= pair[0] <= 0xC8 for pair in common)
+
+
+@contextmanager
+def explained(key: str, path: Path | str) -> Iterator[None]:
+    """Turn an operating-system error into a message that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise CrucibleError(key, file=str(path), detail=error.strerror or str(error)) from error
+
+
+def read_limited(stream: BinaryIO, name: str, limit: int = limits.FILE_BYTES) -> bytes:
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise CrucibleError("error.too_big", file=name, limit=limit // 2**20)
+    return data
+
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    if os.path.isdir(path):
+        raise CrucibleError("error.folder", file=str(path))
+    with explained("error.read", path), path.open("rb") as stream:
+        return read_limited(stream, str(path), limit)
+
+
+def read_text(path: Path) -> str:
+    return clean(decode(read_bytes(path), str(path)).text)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        table: dict[str, Any] = clean_deep(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise CrucibleError("error.toml", file=str(path), detail=str(error)) from error
+    return table
+
+
+def validated(table: Any, kind: type[T], path: Path, where: str = "") -> T:
+    """Check a TOML table against a struct. Keys may differ in case, and strings in padding."""
+    if isinstance(table, dict):
+        table = {
+            key.strip().lower().replace("-", "_"): value.strip() if type(value) is str else value
+            for key, value in table.items()
+        }
+        known: tuple[str, ...] = getattr(kind, "__struct_fields__", ())
+        if unknown := next((key for key in table if key not in known), None):
+            name = f"{where}.{unknown}".strip(".")
+            close = nearest(unknown, known, 1)[0]
+            raise CrucibleError("error.unknown_key", file=str(path), name=name, nearest=close)
+    try:
+        return msgspec.convert(table, kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        name = (where + place.rstrip("`")).strip(".") or path.name
+        raise CrucibleError("error.value", file=str(path), name=name, detail=problem) from error
+
+
+def toml_files(*folders: Path) -> dict[str, Path]:
+    """TOML files by lower-case name. One in a later folder overrides one in an earlier."""
+    return {
+        path.stem.lower(): path
+        for folder in folders
+        if os.path.isdir(folder)
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() == ".toml" and not path.name.startswith(".")
+    }
+
+
+def private_folder(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file's contents, keeping its symlink, owner and permissions."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name[:40]}.{os.getpid()}.tmp")
+    with explained("error.write", path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        exists = target.exists()
+        if exists and not os.access(target, os.W_OK):
+            raise PermissionError(13, os.strerror(13))
+        try:
+            with open(draft, "wb", opener=open_private) as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if exists:
+                shutil.copymode(target, draft)
+                with suppress(OSError, AttributeError):
+                    os.chown(draft, target.stat().st_uid, target.stat().st_gid)
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_new(folder: Path, stem: str, suffix: str, text: str) -> Path:
+    """Write under the first free name, so that nothing is ever overwritten."""
+    number = 1
+    with explained("error.write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        while True:
+            path = folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"
+            try:
+                with open(path, "x", encoding="utf-8", newline="", opener=open_private) as stream:
+                    stream.write(text)
+            except FileExistsError:
+                number += 1
+            else:
+                return path

@@ -1,0 +1,116 @@
+"""Child processes that can't outlive this one, even if it is killed."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+# The child leads a process group that also holds a watcher. The watcher waits on a pipe that only
+# this process can write to, so it wakes when this process ends for any reason, and ends the group.
+_GUARDED = (
+    '(trap \'\' TERM; read _ <"/dev/fd/$0"; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@"'
+)
+_GRACE_SECONDS = 0.5
+_KEPT_BYTES = 2000
+_LONGEST_LINE = 64 * 2**20
+
+
+@cache
+def _lifeline() -> int:
+    reading_end, _never_closed = os.pipe()
+    return reading_end
+
+
+def python_module(name: str, *arguments: str) -> list[str]:
+    # -P: a `litellm.py` or `json.py` in the user's working directory must never be imported.
+    return [sys.executable, "-P", "-m", name, *arguments]
+
+
+class Child:
+    """A running program. Its standard error is drained, and the end of it kept for messages."""
+
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self.process, self.stdin, self.stdout = process, process.stdin, process.stdout
+        self._errors = b""
+        self._draining = asyncio.create_task(self._drain())
+        self._group_ended = False
+
+    @classmethod
+    async def start(
+        cls,
+        argv: Sequence[str],
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        merge_errors: bool = False,
+    ) -> Child:
+        program = shutil.which(os.path.expanduser(argv[0]))
+        if program is None:
+            raise FileNotFoundError(errno.ENOENT, f"{argv[0]}: {os.strerror(errno.ENOENT)}")
+        argv, inherited = [os.path.abspath(program), *argv[1:]], []
+        if os.name == "posix":
+            inherited = [_lifeline()]
+            argv = ["/bin/sh", "-c", _GUARDED, str(_lifeline()), *argv]
+        process = await asyncio.create_subprocess_exec(
+            *argv,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT if merge_errors else asyncio.subprocess.PIPE,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            start_new_session=True,
+            pass_fds=inherited,
+            limit=_LONGEST_LINE,
+        )
+        return cls(process)
+
+    async def _drain(self) -> None:
+        while self.process.stderr and (data := await self.process.stderr.read(65536)):
+            self._errors = (self._errors + data)[-_KEPT_BYTES:]
+
+    @property
+    def running(self) -> bool:
+        return self.process.returncode is None
+
+    @property
+    def last_words(self) -> str:
+        lines = self._errors.decode(errors="replace").strip().splitlines()
+        return " ".join(lines[-2:])[-400:] or f"exit status {self.process.returncode}"
+
+    async def exited(self) -> int:
+        """Wait for the program itself. `wait` would also wait for its children's pipes."""
+        while self.process.returncode is None:
+            await asyncio.sleep(0.005)
+        return self.process.returncode
+
+    async def stop(self) -> None:
+        """End the program and everything that it started."""
+        try:
+            if self.running:
+                self._signal(signal.SIGTERM)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.exited(), _GRACE_SECONDS)
+        finally:
+            self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+            self._group_ended = True
+        self.stdin.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(self.exited(), self._draining), 2)
+        # asyncio has no public way to close the pipes of a program whose output was not all read.
+        self.process._transport.close()  # type: ignore[attr-defined]
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            if os.name != "posix":
+                self.process.terminate()
+            elif not self._group_ended:
+                os.killpg(self.process.pid, number)

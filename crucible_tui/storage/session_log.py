@@ -1,0 +1,149 @@
+"""A session on disk: JSON Lines, one event a line, one writer at a time."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from crucible_tui.core.events import LOG_VERSION, Began, Event
+from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.state import State
+from crucible_tui.core.text import clean_deep
+from crucible_tui.storage.files import explained, open_private, read_bytes
+
+LOG_NAME = "session.jsonl"
+_LARGEST_LOG = 512 * 2**20
+_DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+_KNOWN = {kind.__name__.lower() for kind in get_args(Event)}
+_LATEST_TIME = 32_503_680_000
+# Signs that a line may hold control characters. Logs that Crucible wrote have none.
+_SUSPECT = (b"\\u", b"\\r", b"\\b", b"\\f", b"\x7f", b"\xe2\x80\xaa", b"\xe2\x80\xab")
+_SUSPECT_WIDE = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
+
+
+@dataclass
+class Log:
+    """What could be read of a session file.
+
+    `problems` make it read-only. A torn last line is not one: it was never a finished event.
+    """
+
+    path: Path
+    began: Began
+    events: list[Event] = field(default_factory=list)
+    unknown: list[bytes] = field(default_factory=list)
+    problems: list[Message] = field(default_factory=list)
+    torn_at: int | None = None
+
+    def state(self) -> State:
+        return State(self.began, self.events)
+
+    @property
+    def remarks(self) -> list[Message]:
+        torn = [say("log.torn", file=str(self.path))] if self.torn_at is not None else []
+        return self.problems + torn
+
+
+def encode(events: Iterable[Event]) -> bytes:
+    return b"".join(msgspec.json.encode(event) + b"\n" for event in events)
+
+
+def read_log(path: Path) -> Log:
+    raw = read_bytes(path, _LARGEST_LOG)
+    data = raw.removeprefix(b"\xef\xbb\xbf")
+    if raw[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        # PowerShell's `>` writes UTF-16.
+        data = raw.decode("utf-16", "replace").encode()
+    suspect = any(sign in data for sign in _SUSPECT) or bool(_SUSPECT_WIDE.search(data))
+    lines = data.split(b"\n")
+    began = _decode(lines[0], suspect)
+    if not isinstance(began, Began):
+        version = _loose(lines[0]).get("version")
+        if isinstance(version, int) and version > LOG_VERSION:
+            raise CrucibleError("log.too_new", file=str(path), version=version)
+        raise CrucibleError("log.not_a_session", file=str(path))
+    log = Log(path, began)
+    if began.version > LOG_VERSION:
+        log.problems.append(say("log.newer", file=str(path), version=began.version))
+    damaged = []
+    for number, line in enumerate(lines[1:], 2):
+        if not line.strip():
+            continue
+        event = _decode(line, suspect)
+        if event is not None and not isinstance(event, Began):
+            log.events.append(event)
+        elif isinstance(kind := _loose(line).get("event"), str) and kind not in _KNOWN:
+            log.unknown.append(line)
+        elif number == len(lines):
+            log.torn_at = len(raw) - len(line)
+        else:
+            damaged.append(str(number))
+    if damaged:
+        shown = ", ".join(damaged[:8]) + ("…" if len(damaged) > 8 else "")
+        log.problems.append(say("log.damaged", file=str(path), lines=shown))
+    return log
+
+
+def _decode(line: bytes, suspect: bool) -> Event | None:
+    try:
+        if suspect:
+            line = msgspec.json.encode(clean_deep(json.loads(line)))
+        event = _DECODER.decode(line)
+    except (ValueError, OverflowError, RecursionError, msgspec.MsgspecError):
+        return None
+    return None if isinstance(event, Began) and not 0 <= event.at < _LATEST_TIME else event
+
+
+def _loose(line: bytes) -> dict[str, object]:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+class LogWriter:
+    """Holds a session's lock until it is closed. The system frees the lock of a killed process."""
+
+    def __init__(self, path: Path) -> None:
+        from filelock import FileLock, Timeout
+
+        self.path = path
+        self._lock = FileLock(path.with_name("lock"), mode=0o600, thread_local=False)
+        with explained("error.write", path):
+            try:
+                self._lock.acquire(timeout=0)
+            except Timeout:
+                raise CrucibleError("log.busy", id=path.parent.name) from None
+            self._file = open(path, "a+b", buffering=0, opener=open_private)  # noqa: SIM115
+
+    def continue_from(self, log: Log) -> None:
+        """Make the end of a log that was cut off fit for appending."""
+        with explained("error.write", self.path):
+            if log.torn_at is not None:
+                self._file.truncate(log.torn_at)
+            self._file.seek(-1, os.SEEK_END)
+            if self._file.read(1) != b"\n":
+                self._file.write(b"\n")
+
+    def append(self, data: bytes) -> None:
+        """Write all of it and sync, or leave the file as it was."""
+        end = self._file.seek(0, os.SEEK_END)
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+            os.fsync(self._file.fileno())
+        except OSError:
+            self._file.truncate(end)
+            raise
+
+    def close(self) -> None:
+        self._file.close()
+        self._lock.release()

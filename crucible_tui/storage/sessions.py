@@ -1,0 +1,95 @@
+"""The folder of sessions: makes, finds and deletes them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.storage.files import explained, open_private, private_folder, write_atomically
+from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.session_log import LOG_NAME, LogWriter
+
+
+def new_id() -> str:
+    """Ids sort by time, to the millisecond, and two made at once still differ."""
+    now = time.time()
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
+    return f"{stamp}-{int(now % 1 * 4096):03x}{os.urandom(2).hex()[:3]}"
+
+
+class SessionStore:
+    def __init__(self, paths: Paths) -> None:
+        self.folder = paths.sessions
+        self._secret_file = paths.data / "seal.key"
+
+    def path_of(self, session_id: str) -> Path:
+        return self.folder / session_id / LOG_NAME
+
+    def ids(self) -> list[str]:
+        try:
+            return sorted(name for name in os.listdir(self.folder) if not name.startswith("."))
+        except OSError:
+            return []
+
+    def create(self, session_id: str, first_lines: bytes, *, sealed: bool = True) -> LogWriter:
+        """A session appears whole or not at all, so a kill can't leave one with no first line."""
+        draft = self.folder / f".{session_id}"
+        with explained("error.write", self.folder):
+            private_folder(self.folder)
+            try:
+                private_folder(draft)
+                write_atomically(draft / LOG_NAME, first_lines)
+                if sealed:
+                    write_atomically(draft / "seal", self._seal(session_id).encode())
+                draft.rename(self.folder / session_id)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+        return LogWriter(self.path_of(session_id))
+
+    def holds(self, path: Path) -> bool:
+        return path.resolve() == self.path_of(path.resolve().parent.name).resolve()
+
+    def made_here(self, path: Path) -> bool:
+        """Whether this installation wrote the session. Only then are its choices the user's own."""
+        with suppress(OSError):
+            return path.with_name("seal").read_bytes() == self._seal(path.parent.name).encode()
+        return False
+
+    def _seal(self, session_id: str) -> str:
+        if not self._secret_file.exists():
+            draft = self._secret_file.with_suffix(f".{os.getpid()}")
+            with open(draft, "wb", opener=open_private) as stream:
+                stream.write(os.urandom(32))
+            # Of two first runs at once, the first one's secret must stay.
+            if not self._secret_file.exists():
+                draft.rename(self._secret_file)
+            draft.unlink(missing_ok=True)
+        return hashlib.sha256(self._secret_file.read_bytes() + session_id.encode()).hexdigest()
+
+    def find(self, reference: str | None) -> Path:
+        """The log for an id, a unique prefix or a path; with no reference, the latest."""
+        if reference:
+            given = Path(reference).expanduser()
+            for candidate in (given, given / LOG_NAME):
+                if os.path.isfile(candidate):
+                    return candidate
+        ids = [name for name in self.ids() if name.startswith(reference or "")]
+        if reference and len(ids) > 1 and reference not in ids:
+            raise CrucibleError("error.session_ambiguous", name=reference, ids=", ".join(ids[-4:]))
+        for name in [reference] if reference in ids else reversed(ids):
+            if name and self.path_of(name).is_file():
+                return self.path_of(name)
+        raise CrucibleError(
+            "error.no_session" if reference else "error.no_sessions", name=reference
+        )
+
+    def delete(self, session_id: str) -> None:
+        path = self.path_of(session_id)
+        LogWriter(path).close()  # Refuses a session that is running.
+        with explained("error.write", path.parent):
+            shutil.rmtree(path.parent)

@@ -1,0 +1,57 @@
+"""Finds the tables in a Markdown file, with the exact place of every cell."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")
+_MARGIN = re.compile(r"[ \t>]*")
+_PIPE = re.compile(r"(?<!\\)\|")
+
+
+@dataclass(frozen=True)
+class Row:
+    """Offsets are into the file's text. `end` is before the line end."""
+
+    start: int
+    end: int
+    margin: str
+    opens: bool
+    closes: bool
+    cells: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Row
+    rule: Row
+    rows: list[Row]
+
+
+def find_tables(text: str) -> list[Table]:
+    """Real tables only: not those in a code fence or an HTML comment."""
+    lines = [match.span(1) for match in _LINE.finditer(text)]
+    tables = []
+    for token in MarkdownIt("commonmark").enable("table").disable("inline").parse(text):
+        if token.type == "table_open" and token.map:
+            header, rule, *rest = (_row(text, *lines[n]) for n in range(*token.map))
+            # Markdown reads a note right under a table as a row. People don't.
+            rows = [row for row in rest if "|" in text[row.start : row.end]]
+            tables.append(Table(header, rule, rows))
+    return tables
+
+
+def _row(text: str, start: int, end: int) -> Row:
+    line = text[start:end]
+    margin = _MARGIN.match(line)
+    first, last = start + (margin.end() if margin else 0), start + len(line.rstrip())
+    pipes = [start + pipe.start() for pipe in _PIPE.finditer(line)]
+    opens = bool(pipes) and pipes[0] == first
+    closes = len(pipes) > opens and pipes[-1] == last - 1
+    edges = ([] if opens else [first - 1]) + pipes + ([] if closes else [last])
+    cells = [(left + 1, right) for left, right in pairwise(edges)]
+    return Row(start, end, text[start:first], opens, closes, cells)

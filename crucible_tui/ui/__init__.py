@@ -1,0 +1,34 @@
+"""The room: the only package that imports Textual."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from crucible_tui.desk.desk import Desk
+    from crucible_tui.desk.orders import Order
+    from crucible_tui.ui.app import CrucibleApp
+
+# The kitty keyboard protocol loses input-method text in some terminals. Textual reads this once.
+os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+
+
+def open_room(
+    desk: Desk, order: Order, first: Callable[[CrucibleApp], object] | None = None
+) -> int:
+    """Run the interface and return the exit status. `first` is what to do instead of waiting."""
+    from crucible_tui.ui.app import CrucibleApp
+
+    app = CrucibleApp(desk, order, first)
+    app.run()
+    if app.refusal:
+        raise app.refusal
+    try:
+        for line in app.parting_words:
+            print(line, file=sys.stderr)
+    except OSError:  # The terminal was closed.
+        os._exit(app.exit_status)
+    return app.return_code or app.exit_status

@@ -1,0 +1,181 @@
+"""The application: settings that apply everywhere, and the ways in and out."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from textual import _xterm_parser, events
+from textual.app import App
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.desk.desk import Desk
+from crucible_tui.desk.orders import Order
+from crucible_tui.storage.themes import DEFAULT_THEME
+from crucible_tui.ui.base import Part
+from crucible_tui.ui.colours import Colours
+from crucible_tui.ui.keys import Keymap
+from crucible_tui.ui.screens.home import Home
+
+if TYPE_CHECKING:
+    from crucible_tui.ui.launcher import Launcher
+
+# An input method commits a whole word as one sequence, which Textual gives up on at 32 characters.
+_xterm_parser._MAX_SEQUENCE_SEARCH_THRESHOLD = 1024  # type: ignore[misc,unused-ignore]
+
+
+class CrucibleApp(Part, App[None], inherit_bindings=False):
+    TITLE = "Crucible"
+    CSS_PATH = "crucible.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
+    ACTIONS = ("app.help", "app.commands", "app.theme", "app.language", "app.quit")
+    QUIET = ("app.quit",)
+
+    def __init__(
+        self,
+        desk: Desk,
+        order: Order | None = None,
+        first: Callable[[CrucibleApp], object] | None = None,
+    ) -> None:
+        self.desk, self.order, self._first = desk, order or Order(), first
+        self.keymap = Keymap(desk.config.keys, desk.paths.config_file)
+        self.exit_status = 0
+        self.parting_words: list[str] = []
+        self.refusal: CrucibleError | None = None
+        super().__init__()
+        self.animation_level = "none"
+        self.bind_actions()
+        name = str(desk.setting("theme"))
+        self.use_theme(name if name in desk.themes.names else DEFAULT_THEME)
+
+    @property
+    def room(self) -> CrucibleApp:
+        return self
+
+    @property
+    def colours(self) -> Colours:
+        return self._colours
+
+    @cached_property
+    def launcher(self) -> Launcher:
+        from crucible_tui.ui.launcher import Launcher
+
+        return Launcher(self)
+
+    def get_default_screen(self) -> Screen[Any]:
+        self.home = Home()
+        return self.home
+
+    def on_mount(self) -> None:
+        for name in ("SIGTERM", "SIGHUP", "SIGINT") if not self.is_headless else ():
+            with suppress(AttributeError, NotImplementedError):
+                asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+        if self._first:
+            self._first(self)
+        elif self.order.has_subject:
+            self.launcher.start(self.order, from_command_line=True)
+
+    async def on_unmount(self) -> None:
+        await self.desk.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            guard = getattr(self.screen, "swallows", None)
+            if guard and guard(event):
+                return
+        await super().on_event(event)
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+        """Run steps that wait for dialogs. A fault that the user can mend becomes a toast."""
+
+        async def reported() -> None:
+            with self.reporting():
+                await work
+
+        self.run_worker(reported())
+
+    def toast(self, text: str, severity: SeverityLevel = "information") -> None:
+        self.notify(text, severity=severity, timeout=4 + len(text) / 25, markup=False)
+
+    def use_theme(self, name: str) -> None:
+        self._colours = Colours(name, self.desk.themes.load(name))
+        theme = self._colours.as_theme()
+        self.register_theme(theme)
+        self.theme = theme.name
+        self._redraw_all()
+
+    def use_language(self, code: str) -> None:
+        self.desk.locales[code]("language.name")  # Fails here, not mid-draw, if the file is bad.
+        self.desk.strings = self.desk.locales[code]
+        self._redraw_all()
+
+    def _redraw_all(self) -> None:
+        for screen in self.screen_stack if self.is_running else ():
+            for node in screen.walk_children(with_self=True):
+                if isinstance(node, Part):
+                    node.redraw()
+
+    def action_help(self) -> None:
+        from crucible_tui.ui.dialogs.help import HelpDialog
+
+        if isinstance(self.screen, HelpDialog):
+            self.screen.dismiss()
+        else:
+            self.push_screen(HelpDialog(self.screen))
+
+    def can(self, action: str) -> bool:
+        return action in ("help", "quit") or not self.screen.is_modal
+
+    def action_commands(self) -> None:
+        from crucible_tui.ui.dialogs.pickers import run_command
+
+        self.spawn(run_command(self))
+
+    def action_theme(self) -> None:
+        from crucible_tui.ui.dialogs.pickers import pick_theme
+
+        self.spawn(pick_theme(self))
+
+    def action_language(self) -> None:
+        from crucible_tui.ui.dialogs.pickers import pick_language
+
+        self.spawn(pick_language(self))
+
+    async def action_quit(self) -> None:
+        self.spawn(self.launcher.quit())
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own crash screen prints local variables, and those can hold keys."""
+        import traceback
+
+        from rich.text import Text
+
+        from crucible_tui.lanes.faults import redact
+
+        cause = getattr(error, "error", error)
+        if isinstance(cause, CrucibleError):
+            self.refusal = cause
+        report = "" if self.refusal else redact("".join(traceback.format_exception(cause)))
+        self._return_code = 1
+        if self._exception is None:
+            self._exception = error
+            self._exception_event.set()
+        self.panic(*([Text(report + self.t("app.crashed"))] if report else []))
+
+    def copy(self, text: str) -> None:
+        """Copy by escape sequence, and by a clipboard program for terminals that ignore it."""
+        from crucible_tui.ui.outside import copy_with_program
+
+        self.copy_to_clipboard(text)
+        sure = not self.is_headless and copy_with_program(text, sys.platform)
+        self.toast(self.t("app.copied" if sure else "app.copied_maybe"))

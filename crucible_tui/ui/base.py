@@ -1,0 +1,86 @@
+"""What every screen and widget of the room shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from textual.dom import DOMNode
+from textual.screen import Screen
+
+from crucible_tui.core.messages import CrucibleError
+
+if TYPE_CHECKING:
+    from crucible_tui.storage.locales import Strings
+    from crucible_tui.ui.app import CrucibleApp
+    from crucible_tui.ui.colours import Colours
+
+
+class Part:
+    """Mixed into a node. Each id in `ACTIONS` is bound to `action_<its last word>`.
+
+    The footer, the help and the command palette all read that list, so they can't go stale.
+    `QUIET` actions are left out of the footer.
+    """
+
+    ACTIONS: ClassVar[tuple[str, ...]] = ()
+    QUIET: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def room(self) -> CrucibleApp:
+        return cast("CrucibleApp", cast(DOMNode, self).app)
+
+    @property
+    def t(self) -> Strings:
+        return self.room.desk.strings
+
+    @property
+    def colours(self) -> Colours:
+        return self.room.colours
+
+    def bind_actions(self) -> None:
+        # Textual's own keymap is applied afresh on every key, and has no place for jamo twins.
+        table = cast(DOMNode, self)._bindings.key_to_bindings
+        for action in self.ACTIONS:
+            for binding in self.room.keymap.bindings(action):
+                table[binding.key] = [binding]
+
+    def can(self, action: str) -> bool:
+        """Whether an action, named by its last word, works right now."""
+        return True
+
+    def label_of(self, action: str) -> str:
+        return self.t(f"key.{action}")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.can(action)
+
+    def redraw(self) -> None:
+        """Draw again after the theme or the language changed."""
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show a fault that the user can mend, and carry on."""
+        try:
+            yield
+        except CrucibleError as error:
+            self.room.toast(self.t.tell(error.message), "error")
+
+
+class Page(Part, Screen[None]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.bind_actions()
+
+
+def available(screen: Screen[Any]) -> list[tuple[Part, str]]:
+    """The actions that work right now, the focused widget's first."""
+    nodes = (screen.focused or screen).ancestors_with_self
+    return [
+        (node, action)
+        for node in nodes
+        if isinstance(node, Part)
+        for action in node.ACTIONS
+        if node.can(action.partition(".")[2])
+    ]

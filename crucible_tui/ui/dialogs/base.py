@@ -1,0 +1,61 @@
+"""What all dialogs share."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, ClassVar, TypeVar
+
+from textual import events
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button
+
+from crucible_tui.ui.base import Part
+
+T = TypeVar("T")
+GUARD_SECONDS = 0.4
+
+
+class Dialog(Part, ModalScreen[T]):
+    """Escape closes it with None. One that opened `unasked` first waits for typing to stop."""
+
+    ACTIONS: ClassVar[tuple[str, ...]] = ("dialog.close",)
+    BINDINGS = [("left,up", "app.focus_previous"), ("right,down", "app.focus_next")]
+
+    def __init__(self, *, unasked: bool = False, **options: Any) -> None:
+        super().__init__(**options)
+        self.bind_actions()
+        self._deaf_until = time.monotonic() + GUARD_SECONDS if unasked else 0.0
+
+    def swallows(self, key: events.Key) -> bool:
+        """A key that was meant for the screen behind must never answer the dialog."""
+        now = time.monotonic()
+        if now >= self._deaf_until or key.key in self.room.keymap.keys("app.quit"):
+            return False
+        if key.is_printable:
+            self._deaf_until = now + GUARD_SECONDS
+        return True
+
+    def finish(self, result: T | None) -> None:
+        if self.is_active:  # A second Enter may already be on its way.
+            self.dismiss(result)
+
+    def action_close(self) -> None:
+        self.finish(None)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()
+
+
+def box(title: str, hint: str = "", classes: str = "") -> Vertical:
+    frame = Vertical(classes=f"box {classes}")
+    frame.border_title, frame.border_subtitle = Content(title), Content(hint)
+    return frame
+
+
+def button(label: str, name: str, *, recommended: bool = False) -> Button:
+    made = Button(Content(label), name=name, compact=True, classes="-first" if recommended else "")
+    made.active_effect_duration = 0
+    return made

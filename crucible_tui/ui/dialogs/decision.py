@@ -1,0 +1,74 @@
+"""Offers a ruling's row for the decision log, below the ruling so that it stays readable."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from textual.binding import Binding
+from textual.widgets import TextArea
+
+from crucible_tui.core.asking import Answer, Field, Form
+from crucible_tui.core.messages import CrucibleError, say
+from crucible_tui.desk.decisions import log_decision, log_file, proposed_row
+from crucible_tui.desk.desk import Desk
+from crucible_tui.engine.session import Session
+from crucible_tui.storage.context import DECISION_LOG
+from crucible_tui.storage.decision_log import DecisionLog
+from crucible_tui.storage.paths import display
+from crucible_tui.ui.dialogs.form import FormDialog
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.views.blocks import Line
+
+
+def _path(written: str) -> Path:
+    path = Path(written.strip("\"'"))
+    with suppress(RuntimeError):
+        path = path.expanduser()
+    return (path / DECISION_LOG if written.endswith("/") or path.is_dir() else path).absolute()
+
+
+class DecisionDialog(FormDialog):
+    AUTO_FOCUS = "Button"
+    BINDINGS = [
+        Binding("pagedown", "read(1)", priority=True),
+        Binding("pageup", "read(-1)", priority=True),
+    ]
+
+    def __init__(self, desk: Desk, session: Session, behind: Document, *, unasked: bool) -> None:
+        self._session, self._behind, self._file = session, behind, log_file(desk)
+        self._row = proposed_row(session.state)
+        fields = [
+            Field(
+                name, say(f"column.{name}"), value, required=name in ("date", "question", "verdict")
+            )
+            for name, value in self._row.items()
+        ]
+        file = Field("file", say("column.file"), display(self._file), required=True)
+        name = "log_append" if self._file.exists() else "log_create"
+        form = Form("", name, ("yes", "no"), fields=(*fields, file), way_out="no")
+        super().__init__(form, unasked=unasked)
+
+    def remark_lines(self) -> list[Line]:
+        try:
+            missing = [name for name in self._row if name not in DecisionLog(self._file).fields]
+        except CrucibleError as error:
+            return [Line(self.t.tell(error.message), tone="bad")]
+        names = ", ".join(self.t(f"column.{name}") for name in missing)
+        return [Line(self.t("decision.no_column", names=names), tone="warn")] if missing else []
+
+    def on_text_area_changed(self, event: TextArea.Changed) -> None:
+        if event.text_area.name == "file" and (written := self.values()["file"]):
+            with suppress(OSError):
+                self._file = _path(written)
+                if self._file.is_file() or not self._file.exists():
+                    self.remarks.show(self.remark_lines())
+
+    def action_read(self, direction: int) -> None:
+        self._behind.scroll_relative(y=6 * direction, animate=False)
+
+    def accept(self, answer: Answer) -> None:
+        row = {name: answer.values[name] for name in self._row}
+        path = log_decision(self.room.desk, self._session, self._file, row)
+        self.room.toast(self.t("decision.logged", file=display(path)))
+        self.finish(answer)

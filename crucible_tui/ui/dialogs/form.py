@@ -1,0 +1,120 @@
+"""Any `Form` as a dialog."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Button, Label
+
+from crucible_tui.core import limits
+from crucible_tui.core.asking import Answer, Field, Form
+from crucible_tui.core.messages import Message
+from crucible_tui.core.records import Seat
+from crucible_tui.ui.dialogs.base import Dialog, box, button
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.inputs import Choice, Composer
+from crucible_tui.views.blocks import Line
+
+if TYPE_CHECKING:
+    from crucible_tui.ui.app import CrucibleApp
+
+
+class FormDialog(Dialog[Answer]):
+    AUTO_FOCUS = "Composer, Button"
+    BINDINGS = [("enter", "accept")]
+
+    def __init__(self, form: Form, seats: dict[str, Seat] | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.form, self._seats = form, seats
+        self._inputs: dict[str, Composer | Choice] = {}
+        self.remarks = Document(self.remark_lines(), classes="remarks")
+        self.remarks.can_focus = False
+
+    def words(self, part: str) -> str:
+        return self.t(f"form.{self.form.name}.{part}", **self.form.values)
+
+    def remark_lines(self) -> list[Line]:
+        has_body = self.t.has(f"form.{self.form.name}.body")
+        lines = [Line(self.words("body"))] if has_body else []
+        told = [self.t.tell(remark, self._seats) for remark in self.form.remarks]
+        return lines + [Line(text, bullet=len(told) > 1) for text in told]
+
+    def compose(self) -> ComposeResult:
+        with box(self.words("title"), self.t("dialog.hint")):
+            with VerticalScroll(can_focus=False):
+                yield self.remarks
+                labels = [self.t.tell(field.label, self._seats) for field in self.form.fields]
+                for field, words in zip(self.form.fields, labels, strict=True):
+                    with Horizontal(classes="field -long" if field.long else "field"):
+                        label = Label(Content(words))
+                        label.styles.width = None if field.long else max(map(cell_len, labels)) + 2
+                        yield label
+                        yield self._input(field, words)
+            with Horizontal(classes="buttons"):
+                for index, choice in enumerate(self.form.choices):
+                    yield button(self.words(choice), choice, recommended=index == 0)
+
+    def _input(self, field: Field, label: str) -> Composer | Choice:
+        widget: Composer | Choice
+        if field.choices:
+            options = [(value, self.t.tell(words, self._seats)) for value, words in field.choices]
+            widget = Choice("", options, field.value, name=label)
+        else:
+            widget = Composer(name=field.name, compact=True)
+            self.call_later(widget.fill, field.value)
+        self._inputs[field.name] = widget
+        return widget
+
+    def values(self) -> dict[str, str]:
+        inputs = self._inputs.items()
+        return {name: w.words if isinstance(w, Composer) else w.value for name, w in inputs}
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.choose(event.button.name or "")
+
+    def on_composer_sent(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        self.choose(self.form.choices[0])
+
+    def action_close(self) -> None:
+        self.finish(self.form.answer(self.form.way_out) if self.form.way_out else None)
+
+    def choose(self, choice: str) -> None:
+        if choice == self.form.way_out:
+            return self.action_close()
+        values = self.values()
+        for field in self.form.fields:
+            if field.required and not values[field.name]:
+                self.room.toast(self.t("dialog.required", name=self.t.tell(field.label)), "warning")
+                self._inputs[field.name].focus()
+                return None
+        with self.reporting():
+            self.accept(Answer(choice, values))
+        return None
+
+    def accept(self, answer: Answer) -> None:
+        """A fault raised here keeps the dialog open, with all that was typed."""
+        for field in self.form.fields:
+            if answer.values[field.name] != field.value.strip():
+                limits.check_length(answer.values[field.name])
+        self.finish(answer)
+
+
+async def ask_form(
+    app: CrucibleApp, form: Form, seats: dict[str, Seat] | None = None, *, unasked: bool = False
+) -> Answer | None:
+    return await app.push_screen_wait(FormDialog(form, seats, unasked=unasked))
+
+
+async def confirmed(
+    app: CrucibleApp, name: str, *remarks: Message, default_yes: bool = True
+) -> bool:
+    form = Form("", name, ("yes", "no") if default_yes else ("no", "yes"), remarks, way_out="no")
+    answer = await ask_form(app, form, unasked=default_yes)
+    return answer is not None and answer.choice == "yes"

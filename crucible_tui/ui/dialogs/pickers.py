@@ -1,0 +1,126 @@
+"""A list that narrows as the user types, and its uses: commands, themes, languages and lanes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.widgets import Input, OptionList
+from textual.widgets.option_list import Option
+
+from crucible_tui.core.text import fold
+from crucible_tui.ui.base import available
+from crucible_tui.ui.dialogs.base import Dialog, box
+
+if TYPE_CHECKING:
+    from crucible_tui.ui.app import CrucibleApp
+
+
+class Picker(Dialog[str]):
+    """Options are (value, label). What follows " — " in a label is drawn as a quiet hint."""
+
+    BINDINGS = [Binding("down", "move(1)", priority=True), Binding("up", "move(-1)", priority=True)]
+
+    def __init__(
+        self,
+        title: str,
+        options: Sequence[tuple[str, str]],
+        current: str | None = None,
+        preview: Callable[[str], object] = lambda value: None,
+    ) -> None:
+        super().__init__()
+        self._title, self._options, self._current, self._preview = title, options, current, preview
+        self._list = OptionList(compact=True)
+        self._list.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with box(self._title, self.t("dialog.hint")):
+            search = Input(placeholder=self.t("dialog.filter"), compact=True)
+            search.cursor_blink = False
+            yield search
+            yield self._list
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value)
+
+    def _narrow(self, query: str) -> None:
+        words = fold(query).split()
+        left = [o for o in self._options if all(word in fold(" ".join(o)) for word in words)]
+        left.sort(key=lambda option: not fold(option[1]).startswith(fold(query)))
+        self._list.set_options(Option(self._label(label), id=f"={value}") for value, label in left)
+        values = [value for value, _ in left]
+        place = values.index(self._current) if self._current in values and not words else 0
+        self._list.highlighted = place if left else None
+
+    def _label(self, label: str) -> Content:
+        name, _, hint = label.partition(" — ")
+        return Content.from_rich_text(Text.assemble(name, (f"  {hint}", self.colours.ink("muted"))))
+
+    def action_move(self, direction: int) -> None:
+        (self._list.action_cursor_down if direction > 0 else self._list.action_cursor_up)()
+
+    def on_input_submitted(self) -> None:
+        self._list.action_select()
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        with self.reporting():
+            self._preview((event.option.id or "")[1:])
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.finish((event.option.id or "")[1:])
+
+
+async def run_command(app: CrucibleApp) -> None:
+    nodes = {
+        a: node
+        for node, a in available(app.screen)
+        if a not in ("app.commands", "view.up", "view.down")
+    }
+    options = [
+        (action, f"{node.label_of(action)} — {' '.join(app.keymap.shown(action))}")
+        for action, node in nodes.items()
+    ]
+    if action := await app.push_screen_wait(Picker(app.t("key.app.commands"), options)):
+        node = nodes[action]
+        assert isinstance(node, DOMNode)
+        await app.run_action(action.partition(".")[2], node)
+
+
+async def pick_theme(app: CrucibleApp) -> None:
+    before, options = app.colours.name, [(name, name) for name in app.desk.themes.names]
+    name = await app.push_screen_wait(
+        Picker(app.t("key.app.theme"), options, before, app.use_theme)
+    )
+    try:
+        app.use_theme(name or before)
+    except Exception:
+        app.use_theme(before)
+        raise
+    if name:
+        app.desk.remember("theme", name)
+
+
+async def pick_language(app: CrucibleApp) -> None:
+    locales = app.desk.locales
+    options = [
+        (code, str(locales[code].table.get("language.name", code))) for code in locales.codes
+    ]
+    if code := await app.push_screen_wait(
+        Picker(app.t("key.app.language"), options, app.t.language)
+    ):
+        app.use_language(code)
+        app.desk.remember("language", code)
+
+
+def lane_options(app: CrucibleApp) -> list[tuple[str, str]]:
+    lanes = app.desk.lanes
+    names = dict.fromkeys([*lanes.names, "embedded"])
+    return [(name, f"{name} — {lanes.info(name).model}") for name in names]

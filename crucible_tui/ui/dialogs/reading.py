@@ -1,0 +1,62 @@
+"""Dialogs that only show something: any blocks, or the turn that a quotation came from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+
+from crucible_tui.core.receipts import locate, quotable_text
+from crucible_tui.core.state import State
+from crucible_tui.ui.base import Part
+from crucible_tui.ui.dialogs.base import Dialog, box
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.drawing import Drawable, inline
+from crucible_tui.views import blocks as b
+
+
+class ReadingDialog(Dialog[None]):
+    ACTIONS = ("source.back",)
+    BINDINGS = [("enter", "back")]
+
+    def __init__(
+        self,
+        title: str,
+        blocks: Sequence[Drawable],
+        marks: tuple[str, ...] = (),
+        state: State | None = None,
+    ) -> None:
+        super().__init__()
+        self._title, self._state = title, state
+        self.document = Document()
+        self.document.show(blocks, marks)
+
+    def compose(self) -> ComposeResult:
+        with box(self._title, self.t("dialog.back"), "-reading"):
+            yield self.document
+
+    def action_back(self) -> None:
+        self.finish(None)
+
+    def on_document_followed(self, event: Document.Followed) -> None:
+        if self._state:
+            follow(self, self._state, event.link)
+
+
+def follow(origin: Part, state: State, link: b.Quotation | b.Line) -> None:
+    """Open what a link points at, with its words highlighted."""
+    t = origin.t
+    if isinstance(link, b.Quotation) and (turn := state.turns.get(link.source or "")):
+        text = quotable_text(turn.text, turn.seat)
+        pieces = [
+            line for span in locate(link.text, text) for line in text[slice(*span)].split("\n")
+        ]
+        marks = tuple(_as_drawn(piece, origin) for piece in pieces)
+        title = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
+        origin.room.push_screen(ReadingDialog(title, b.turn_blocks(turn, state, t), marks, state))
+
+
+def _as_drawn(piece: str, origin: Part) -> str:
+    """A stretch of a speech as it reads on screen, though it may start or end inside emphasis."""
+    words = inline(piece.lstrip("-*+ "), origin.colours).plain
+    return words.replace("**", "").replace("`", "").strip()

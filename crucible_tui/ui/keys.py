@@ -1,0 +1,114 @@
+"""Every action's keys. An id is what `[keys]` in the config rebinds, and names its label."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from textual.binding import Binding
+from textual.keys import Keys, _character_to_key, key_to_character
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import nearest
+
+DEFAULT_KEYS = {
+    "app.help": "f1 ?",
+    "app.commands": "ctrl+p",
+    "app.theme": "",
+    "app.language": "",
+    "app.quit": "ctrl+q ctrl+c",
+    "text.send": "enter",
+    "text.newline": "ctrl+j",
+    "text.editor": "ctrl+g",
+    "view.follow": "enter",
+    "view.down": "down j",
+    "view.up": "up k",
+    "home.start": "",
+    "home.mode": "ctrl+t",
+    "home.model": "f3",
+    "room.next_round": "ctrl+n",
+    "room.verdict": "ctrl+r",
+    "room.stop": "ctrl+s",
+    "room.retry": "ctrl+t",
+    "room.change_lane": "f3",
+    "room.pane": "tab",
+    "room.zoom": "z f4",
+    "room.earlier": "[ ctrl+b",
+    "room.later": "] ctrl+f",
+    "room.copy": "y",
+    "room.notices": "f2",
+    "room.back": "escape",
+    "verdict.ask": "a",
+    "verdict.log": "l",
+    "verdict.another_round": "n ctrl+n",
+    "verdict.copy": "y",
+    "verdict.export": "e",
+    "verdict.back": "escape backspace",
+    "verdict.leave": "q",
+    "dialog.close": "escape",
+    "source.back": "backspace escape q",
+}
+# What the letter keys type while the Korean layout is on. Only seven have a shifted form.
+_JAMO = dict(
+    zip(
+        "qwertyuiopasdfghjklzxcvbnmQWERTOP",
+        "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㅃㅉㄸㄲㅆㅒㅖ",
+        strict=True,
+    )
+)
+_SIGNS = {"escape": "esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "backspace": "⌫"}
+_NAMED = {key.value for key in Keys} | {"space"}
+
+
+class Keymap:
+    def __init__(self, rebound: Mapping[str, Any], config_file: Path) -> None:
+        self._keys = {action: keys.split() for action, keys in DEFAULT_KEYS.items()}
+        for written, keys in rebound.items():
+            action, name = written.strip().lower(), f"keys.{written}"
+            if action not in DEFAULT_KEYS:
+                close = nearest(action, DEFAULT_KEYS, 1)[0]
+                raise CrucibleError("error.unknown_key", file=config_file, name=name, nearest=close)
+            listed = keys if isinstance(keys, list) else str(keys).split(",")
+            chosen = [key for one in listed if (key := _spelling(str(one)))]
+            if not all(map(_is_key, chosen)):
+                detail = f"{keys} is not a key. Write it like b, f5 or ctrl+b"
+                raise CrucibleError("error.value", file=config_file, name=name, detail=detail)
+            # The user's choice takes the key from whatever had it on the same screen.
+            for other, held in self._keys.items():
+                if other.partition(".")[0] == action.partition(".")[0]:
+                    self._keys[other] = [key for key in held if key not in chosen]
+            self._keys[action] = chosen
+
+    def keys(self, action: str) -> list[str]:
+        """Textual's names for the keys, with their twins on the Korean layout."""
+        keys = self._keys[action] + [_JAMO[key] for key in self._keys[action] if key in _JAMO]
+        return [_character_to_key(key) if len(key) == 1 else key for key in keys]
+
+    def bindings(self, action: str) -> list[Binding]:
+        method = action.partition(".")[2]
+        return [
+            Binding(key, method, id=action, priority=action.startswith("app.") and not _types(key))
+            for key in self.keys(action)
+        ]
+
+    def shown(self, action: str, *, typing: bool = False) -> list[str]:
+        """The keys as they are written on screen; while `typing`, only those that type nothing."""
+        keys = [key for key in self._keys[action] if not (typing and _types(key))]
+        return [_SIGNS.get(key, key).replace("ctrl+", "^") for key in keys]
+
+
+def _spelling(key: str) -> str:
+    key = key.replace(" ", "")
+    return key if len(key) == 1 else {"esc": "escape"}.get(key.lower(), key.lower())
+
+
+def _types(key: str) -> bool:
+    character = key_to_character(key)
+    return len(key) == 1 or bool(character and character.isprintable())
+
+
+def _is_key(key: str) -> bool:
+    *held, last = key.split("+") if len(key) > 1 else [key]
+    modifiers = {"ctrl", "shift", "alt", "super"}
+    return set(held) <= modifiers and (last in _NAMED or (bool(last) and _types(last)))

@@ -1,0 +1,211 @@
+"""The room's picture, whether it is fed by a running session or by a record."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from crucible_tui.core.records import USER, Turn, Usage
+from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.text import one_line
+from crucible_tui.ui.base import Page, Part
+from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
+from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.drawing import fitted, spread
+from crucible_tui.ui.widgets.pane import Standing
+from crucible_tui.ui.widgets.table import Table
+from crucible_tui.views import blocks as b
+from crucible_tui.views.plain import turn_as_text
+
+if TYPE_CHECKING:
+    from crucible_tui.engine.session import LiveTurn
+
+# A page is a round, or a follow-up: (is a follow-up, number).
+PageKey = tuple[bool, int]
+
+
+def page_of(turn: Turn | LiveTurn) -> PageKey:
+    return turn.phase == FOLLOWUP, max(turn.round, 1)
+
+
+def masthead(part: Part, question: str, facts: Sequence[str], width: int) -> Text:
+    """The name, the question, and as many of the `facts` as leave the question room."""
+    colours, facts = part.colours, list(facts)
+    while len(facts) > 1 and Text(" · ".join(facts)).cell_len > width - 42:
+        facts.pop(1)
+    name = Text.assemble(
+        ("CRUCIBLE  ", colours.ink("accent", bold=True)), (one_line(question, 400), "bold")
+    )
+    return spread(name, Text(" " + " · ".join(facts), colours.ink("muted")), width)
+
+
+def spending(part: Part, usage: Usage) -> list[str]:
+    tokens = usage.input_tokens + usage.output_tokens
+    amount = f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens)
+    return (
+        [part.t("cost.tokens", tokens=amount), b.dollars(usage.cost_usd, part.t)]
+        if usage.calls
+        else []
+    )
+
+
+class Stage(Page):
+    """A subclass sets `turns` and `page`, says what is `live`, and calls `redraw`."""
+
+    AUTO_FOCUS = ""
+    BINDINGS = [("shift+tab", "pane(-1)")]
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self.turns: list[Turn] = []
+        self.live: Mapping[str, LiveTurn] = {}
+        self.page: PageKey = (False, 1)
+        self.marks: tuple[str, ...] = ()
+        self.table = Table(state)
+        self.header = Bar(
+            lambda width: masthead(self, state.question, self.facts(), width), id="masthead"
+        )
+        self.banner = Document(id="banner")
+        self.banner.can_focus, self.banner.tight = False, True
+        self.timeline = Bar(self._draw_timeline, id="timeline")
+        self.footer = Footer()
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.banner, self.table, self.timeline)
+        yield from self.compose_controls()
+        yield self.footer
+
+    def compose_controls(self) -> ComposeResult:
+        yield from ()
+
+    def facts(self) -> list[str]:
+        followup, number = self.page
+        return [self.t("phase.followup") if followup else self.t("room.round", round=number)]
+
+    def status(self) -> Text:
+        """What stands to the right of the timeline."""
+        return Text()
+
+    def pages(self) -> list[PageKey]:
+        turns: list[Turn | LiveTurn] = [*self.state.turns.values(), *self.live.values()]
+        return sorted({page_of(turn) for turn in turns} | {(False, 1)})
+
+    def turn_to(self, page: PageKey) -> None:
+        self.page = page
+        self.redraw()
+
+    def redraw(self) -> None:
+        if not self.is_attached:
+            return
+        self.table.present(self._standings(), self.marks)
+        blocks = self.banner_blocks()
+        if (blocks, self.marks) != (self.banner.blocks, self.banner.marks):
+            self.banner.display = bool(blocks)
+            self.banner.show(blocks, self.marks, from_top=True)
+        for bar in (self.header, self.timeline, self.footer):
+            bar.refresh()
+
+    def _standings(self) -> dict[str, Standing]:
+        state, page = self.state, self.page
+        standings = {seat.id: Standing(seat) for seat in ([] if page[0] else state.speakers)}
+        in_flight = [live for live in self.live.values() if page_of(live) == page]
+        # Where each round has its ruling, as in the code moves, the ruling seat has a pane too.
+        if state.brief.options.get("judged_rounds") and state.ruling_seat and not page[0]:
+            standings[state.ruling_seat.id] = Standing(state.ruling_seat)
+        if page[0]:
+            asked = [turn.to or "" for turn in self.turns if page_of(turn) == page]
+            standings = {seat: Standing(state.seats[seat]) for seat in asked if seat in state.seats}
+        for turn in self.turns:
+            standing, place = standings.get(turn.seat), page_of(turn)
+            if (
+                standing
+                and turn.kind != "aside"
+                and (place == page or (place < page and not place[0]))
+            ):
+                if standing.turn and standing.turn.kind == "speech":
+                    standing.earlier.append(standing.turn)
+                standing.turn = turn
+        for live in in_flight:
+            if standing := standings.get(live.seat):
+                standing.earlier += [standing.turn] if standing.turn else []
+                standing.turn, standing.live = None, live
+        return standings
+
+    def banner_blocks(self) -> list[b.Block]:
+        """The user's words that this page answers, or that have just followed it."""
+        followup, number = self.page
+        near = [self.page] if followup else [(False, number - 1)]
+        arguments = [turn for turn in self.turns if turn.seat == USER and page_of(turn) in near]
+        if self.turns and self.turns[-1].seat == USER and page_of(self.turns[-1]) == self.page:
+            arguments = [self.turns[-1]]
+        return [
+            b.Line(one_line(turn.text), b.title_of(turn, self.state, self.t), tone="accent")
+            for turn in arguments
+        ]
+
+    def _draw_timeline(self, width: int) -> Text:
+        colours, pages, status = self.colours, self.pages(), self.status()
+        argued = {page_of(turn) for turn in self.state.turns.values() if turn.seat == USER}
+        room = max(width - min(status.cell_len + 2, width * 2 // 3) - 12, 8)
+        place, count = pages.index(self.page) if self.page in pages else 0, max(room // 10, 1)
+        start = max(0, min(place - count // 2, len(pages) - count))
+        link = ("──", colours.ink("border"))
+        line = Text("… " if start else "", colours.ink("muted"))
+        for page in pages[start : start + count]:
+            label = f" {'?' if page[0] else ''}{page[1]} "
+            self.timeline.target(line.cell_len, len(label), partial(self.turn_to, page))
+            line.append(
+                label, colours.solid("accent") if page == self.page else colours.ink("text")
+            )
+            line.append(*link)
+            if page in argued and not page[0]:
+                line.append(f" {self.t('seat.user')} ", colours.ink("accent")).append(*link)
+        line.append(" … " if start + count < len(pages) else "")
+        if self.state.ruling_seat:
+            ending = f" {self.t('verdict.title')} "
+            if self.state.ruling:
+                self.timeline.target(line.cell_len, Text(ending).cell_len, self.action_verdict)
+            line.append(ending, colours.ink("text" if self.state.ruling else "muted"))
+        return spread(line, fitted(status, width - line.cell_len - 1), width)
+
+    def action_verdict(self) -> None:
+        raise NotImplementedError
+
+    def step_page(self, direction: int) -> None:
+        pages = self.pages()
+        place = pages.index(self.page) if self.page in pages else 0
+        self.turn_to(pages[max(0, min(place + direction, len(pages) - 1))])
+
+    def action_pane(self, direction: int = 1) -> None:
+        if seats := list(self.table.standings):
+            step = direction if self.table.has_the_focus else 0
+            self.table.select(seats[(seats.index(self.table.current) + step) % len(seats)])
+
+    def action_zoom(self) -> None:
+        self.table.toggle_zoom()
+
+    def action_copy(self) -> None:
+        standing = self.table.standings.get(self.table.current)
+        if standing and standing.turn:
+            self.room.copy(turn_as_text(standing.turn, self.state, self.t))
+
+    def notice_blocks(self) -> list[b.Block]:
+        told = [b.Line(self.t.tell(n, self.state.seats), bullet=True) for n in self.state.notices]
+        return [
+            b.Heading(self.t("column.question")),
+            b.Prose(self.state.question),
+            *self.banner_blocks(),
+            *told,
+        ]
+
+    def action_notices(self) -> None:
+        self.app.push_screen(ReadingDialog(self.t("key.room.notices"), self.notice_blocks()))
+
+    def on_document_followed(self, event: Document.Followed) -> None:
+        follow(self, self.state, event.link)

@@ -1,0 +1,77 @@
+"""One-line widgets: the footer, and a line that draws itself to its width."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual import events
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets import Input, TextArea
+
+from crucible_tui.ui.base import Part, available
+from crucible_tui.ui.widgets.drawing import strip_of
+
+
+class Bar(Part, Widget):
+    """`draw` gets the width. It may mark stretches as clickable with `target`."""
+
+    def __init__(self, draw: Callable[[int], Text] | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self._draw = draw or self.draw
+        self._targets: list[tuple[range, Callable[[], object]]] = []
+
+    def draw(self, width: int) -> Text:
+        return Text()
+
+    def target(self, start: int, length: int, on_click: Callable[[], object]) -> None:
+        self._targets.append((range(start, start + length), on_click))
+
+    def render_line(self, y: int) -> Strip:
+        self._targets = []
+        line = strip_of(self._draw(self.size.width)).apply_style(self.rich_style)
+        return line.crop_extend(0, self.size.width, self.rich_style)
+
+    def redraw(self) -> None:
+        self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        for cells, on_click in self._targets:
+            if offset and offset.x in cells:
+                on_click()
+
+
+class Footer(Bar):
+    """The keys that work right now. Help and the palette always keep their place."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def draw(self, width: int) -> Text:
+        typing = isinstance(self.screen.focused, TextArea | Input)
+        hints: dict[str, tuple[Text, Any, str]] = {}
+        for node, action in available(self.screen):
+            keys = self.room.keymap.shown(action, typing=typing)
+            if keys and action not in node.QUIET:
+                hint = Text.assemble(
+                    (keys[0], self.colours.ink("accent", bold=True)),
+                    (f" {node.label_of(action)}  ", self.colours.ink("muted")),
+                )
+                hints.setdefault(keys[0], (hint, node, action))
+        fixed = [entry for entry in hints.values() if entry[2].startswith("app.")]
+        room = width + 2 - sum(hint.cell_len for hint, _, _ in fixed)
+        line = Text()
+        for entry in hints.values():
+            hint, node, action = entry
+            if entry in fixed:
+                line.pad_right(max(0, room - line.cell_len))
+            elif line.cell_len + hint.cell_len > room:
+                continue
+            run = partial(self.app.call_later, node.run_action, action.partition(".")[2])
+            self.target(line.cell_len, hint.cell_len - 2, run)
+            line.append_text(hint)
+        return line

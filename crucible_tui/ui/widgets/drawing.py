@@ -1,0 +1,181 @@
+"""Draws blocks as styled lines. Outside text only ever becomes `Text`, never markup."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+
+from crucible_tui.core.speech import BLOCKQUOTE, FENCE, LABEL_TAG, LIST_MARKER
+from crucible_tui.ui.colours import LABEL_HUES, Colours
+from crucible_tui.views.blocks import Block, Heading, Line, Prose, Quotation
+
+_CONSOLE = Console(file=io.StringIO(), color_system="truecolor", width=10_000)
+# Not CommonMark, whose rules leave the asterisks of `**유지(찬성)**는` in place.
+_INLINE = re.compile(
+    rf"(?P<tag>{LABEL_TAG.pattern})|`(?P<code>[^`]+)`|\*\*(?P<bold>[^*\s].{{0,600}}?)\*\*"
+    r"|(?<![\w*])\*(?P<italic>[^*\s][^*]{0,600}?)(?<!\s)\*(?!\*)|\\(?P<escaped>[*_\[\]`#>])",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r" {0,3}#{1,6} +")
+# Wrapping is redone for the line that is growing, so a line without end is taken in pieces.
+_PIECE = re.compile(r".{1,2000}(?: |$)|.{2000}")
+_TONES = {"warn": ("! ", "amber"), "bad": ("✗ ", "red"), "good": ("✓ ", "green")}
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A block that draws its own lines for a width."""
+
+    draw: Callable[[int], list[Text]]
+
+
+Drawable = Block | Canvas
+
+
+@dataclass(frozen=True)
+class Pen:
+    """All that a block's look depends on. `marks` are words to highlight."""
+
+    width: int
+    colours: Colours
+    marks: tuple[str, ...] = ()
+
+
+def strip_of(text: Text) -> Strip:
+    styled = Text("").append_text(text)  # `render` leaves out a text's base style.
+    return Strip(styled.render(_CONSOLE), text.cell_len)
+
+
+def inline(source: str, colours: Colours) -> Text:
+    text, position = Text(), 0
+    for match in _INLINE.finditer(source):
+        text.append(source[position : match.start()])
+        if match["tag"]:
+            text.append_text(chip(match["label"].upper(), colours))
+        elif match["code"]:
+            text.append(match["code"], colours.ink("cyan"))
+        elif match["escaped"]:
+            text.append(match["escaped"])
+        else:
+            inner = inline(match["bold"] or match["italic"], colours)
+            inner.stylize("bold" if match["bold"] else "italic")
+            text.append_text(inner)
+        position = match.end()
+    return text.append(source[position:])
+
+
+def chip(label: str, colours: Colours) -> Text:
+    return Text().append(f" {label} ", colours.chip(LABEL_HUES.get(label, "grey")))
+
+
+def _wrapped(
+    text: Text, pen: Pen, first: Text | None = None, rest: Text | None = None
+) -> list[Strip]:
+    first = first or Text()
+    rest = rest or Text(" " * first.cell_len)
+    marked = pen.colours.solid("accent") + Style(meta={"marked": True})
+    for mark in filter(None, pen.marks):
+        text.highlight_words([mark], marked, case_sensitive=False)
+    lines = text.wrap(_CONSOLE, max(pen.width - first.cell_len, 2), overflow="fold", tab_size=4)
+    return [strip_of(Text.assemble(rest if n else first, line)) for n, line in enumerate(lines)]
+
+
+@lru_cache(maxsize=4096)
+def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
+    colours = pen.colours
+    if in_code:
+        return _wrapped(Text(line, colours.ink("cyan")), pen, Text("  "))
+    if marker := BLOCKQUOTE.match(line):
+        bar = Text("▌", colours.ink("border"))
+        words = inline(line[marker.end() :], colours)
+        words.stylize_before(colours.ink("muted", italic=True))
+        return _wrapped(words, pen, bar, bar)
+    if marker := _HEADING.match(line):
+        words = inline(line[marker.end() :], colours)
+        words.stylize("bold")
+        return _wrapped(words, pen)
+    if marker := LIST_MARKER.match(line):
+        rest, indent = line[marker.end() :], " " * min(len(marker["indent"]), 6)
+        if LABEL_TAG.match(rest):  # The chip is bullet enough.
+            return _wrapped(inline(rest, colours), pen, Text(indent))
+        sign = marker["marker"] if marker["marker"][0].isdigit() else "•"
+        return _wrapped(inline(rest, colours), pen, Text(f"{indent}{sign} ", colours.ink("muted")))
+    return _wrapped(inline(line, colours), pen)
+
+
+def _prose(text: str, pen: Pen) -> Iterator[Strip]:
+    in_code, blank = False, True
+    for line in text.split("\n"):
+        if FENCE.match(line):
+            in_code = not in_code
+        elif line.strip() or in_code or not blank:
+            blank = not line.strip()
+            for piece in _PIECE.findall(line) if len(line) > 2000 else [line]:
+                yield from _prose_line(piece, in_code, pen)
+
+
+def _quotation(block: Quotation, pen: Pen, chosen: bool) -> list[Strip]:
+    colours = pen.colours
+    hue = "accent" if chosen else block.hue if block.verified else "amber"
+    bar = Text("▌" if block.verified else "┆", colours.ink(hue))
+    words = inline(block.text, colours)
+    words.stylize_before("italic")
+    if block.label:
+        words = Text.assemble(chip(block.label, colours), " ", words)
+    style = colours.solid(hue) if chosen else colours.ink(hue)
+    byline = Text().append(block.byline + (" ⏎" if chosen else ""), style)
+    return [*_wrapped(byline, pen, bar, bar), *_wrapped(words, pen, bar, bar)]
+
+
+def _line(block: Line, pen: Pen, chosen: bool) -> list[Strip]:
+    colours = pen.colours
+    sign, hue = _TONES.get(block.tone, ("• " if block.bullet else "", block.tone))
+    words = Text()
+    if block.lead:
+        style = colours.ink("cyan" if block.place else hue or "text", bold=True)
+        words.append(block.lead, colours.solid("accent") if chosen else style).append("  ")
+    words.append(block.text, colours.ink(hue) if hue and not block.lead else None)
+    return _wrapped(words, pen, Text(sign, colours.ink(hue or "muted")))
+
+
+@lru_cache(maxsize=1024)
+def _fixed(block: Heading | Line | Quotation, pen: Pen, chosen: bool) -> list[Strip]:
+    if isinstance(block, Heading):
+        return _wrapped(Text(block.text, pen.colours.ink("accent", bold=True)), pen)
+    return _line(block, pen, chosen) if isinstance(block, Line) else _quotation(block, pen, chosen)
+
+
+def draw(block: Drawable, pen: Pen, chosen: bool = False) -> list[Strip]:
+    if isinstance(block, Canvas):
+        return [strip_of(line) for line in block.draw(pen.width)]
+    return list(_prose(block.text, pen)) if isinstance(block, Prose) else _fixed(block, pen, chosen)
+
+
+def is_marked(strip: Strip) -> bool:
+    return any(segment.style and segment.style.meta.get("marked") for segment in strip)
+
+
+def fitted(text: Text, width: int, *, pad: bool = False) -> Text:
+    """A copy that takes at most `width` cells."""
+    text = text.copy()
+    text.truncate(max(width, 0), overflow="ellipsis" if width > 1 else "crop", pad=pad)
+    return text
+
+
+def spread(left: Text, right: Text, width: int, fill: Text | None = None) -> Text:
+    """One line with `left` and `right` at its ends. `left` is the one to be cut."""
+    right = fitted(right, width)
+    left = fitted(left, width - right.cell_len - bool(right))
+    gap = width - left.cell_len - right.cell_len
+    between = Text(" " * gap)
+    if fill and gap > 2:
+        between = Text.assemble(" ", (fill.plain * (gap - 2), fill.style), " ")
+    return Text.assemble(left, between, right)

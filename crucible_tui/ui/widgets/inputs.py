@@ -1,0 +1,115 @@
+"""What the user types into and picks from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import TextArea
+
+from crucible_tui.core.text import clean
+from crucible_tui.ui.base import Part
+
+
+class Composer(Part, TextArea):
+    """A text box in which Enter sends. A pasted block keeps its line breaks and sends nothing."""
+
+    ACTIONS = ("text.send", "text.newline", "text.editor")
+    QUIET = ("text.newline", "text.editor")
+
+    @dataclass
+    class Sent(Message):
+        text: str
+
+    def __init__(self, text: str = "", *, verb: str = "key.text.send", **options: Any) -> None:
+        super().__init__(text, highlight_cursor_line=False, **options)
+        self.bind_actions()
+        self._verb = verb
+        self.cursor_blink = False  # A blinking cursor would keep an idle room drawing.
+
+    @property
+    def words(self) -> str:
+        return clean(self.text).strip()
+
+    def fill(self, text: str) -> None:
+        self.text = text
+        self.move_cursor(self.document.end)
+
+    def label_of(self, action: str) -> str:
+        return self.t(self._verb) if action == "text.send" else super().label_of(action)
+
+    async def _on_key(self, event: events.Key) -> None:
+        # Here and not as bindings, which run later than the keys typed after them.
+        keymap = self.room.keymap
+        for action, run in (("text.send", self.action_send), ("text.newline", self.action_newline)):
+            if event.key in keymap.keys(action):
+                event.stop()
+                event.prevent_default()
+                run()
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        event.text = clean(event.text)
+
+    def action_send(self) -> None:
+        self.post_message(self.Sent(self.words))
+
+    def action_newline(self) -> None:
+        self.insert("\n", maintain_selection_offset=False)
+
+    def action_editor(self) -> None:
+        from crucible_tui.ui.outside import edited
+
+        with self.reporting():
+            self.fill(edited(self.app, self.text))
+
+
+class Choice(Part, Widget, can_focus=True):
+    """A labelled value. Space or a click opens its list; left and right step through it."""
+
+    BINDINGS = [("space,down", "open"), ("left", "step(-1)"), ("right", "step(1)")]
+
+    @dataclass
+    class Changed(Message):
+        choice: Choice
+
+    def __init__(
+        self, label: str, options: Sequence[tuple[str, str]], value: str, **settings: Any
+    ) -> None:
+        super().__init__(**settings)
+        self.label, self.options, self.value = label, dict(options), value
+
+    def offer(self, label: str, options: Sequence[tuple[str, str]], value: str) -> None:
+        self.label, self.options, self.value = label, dict(options), value
+        self.refresh(layout=True)
+
+    def render(self) -> Text:
+        style = (
+            self.colours.solid("accent") if self.has_focus else self.colours.ink("text", bold=True)
+        )
+        shown = self.options.get(self.value, self.value).partition(" — ")[0]
+        label = (f"{self.label}" if self.label else "", self.colours.ink("muted"))
+        return Text.assemble(label, (f" {shown} ▾ ", style), no_wrap=True, overflow="ellipsis")
+
+    def choose(self, value: str) -> None:
+        self.value = value
+        self.refresh(layout=True)
+        self.post_message(self.Changed(self))
+
+    def action_step(self, direction: int) -> None:
+        values = list(self.options)
+        place = values.index(self.value) if self.value in values else -1
+        self.choose(values[(place + direction) % len(values)])
+
+    def action_open(self) -> None:
+        from crucible_tui.ui.dialogs.pickers import Picker
+
+        picker = Picker(self.label or self.name or "", list(self.options.items()), self.value)
+        self.app.push_screen(picker, lambda value: None if value is None else self.choose(value))
+
+    def on_click(self) -> None:
+        self.action_open()

@@ -1,0 +1,169 @@
+"""One seat's pane, and the small drawings of a seat that other widgets share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.content import Content
+from textual.strip import Strip
+
+from crucible_tui.core.reasoning import public_text
+from crucible_tui.core.records import Seat, Turn, in_language
+from crucible_tui.core.speech import Speech, read_speech
+from crucible_tui.core.state import State
+from crucible_tui.storage.locales import Strings
+from crucible_tui.ui.colours import BADGE_HUES, Colours
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.drawing import Drawable, fitted, spread, strip_of
+from crucible_tui.views import blocks as b
+from crucible_tui.views.ruling import detail_blocks, headline, hue_of, lead_blocks
+
+if TYPE_CHECKING:
+    from crucible_tui.engine.session import LiveTurn
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+_STAGE_GLYPHS = {"waiting": "◌", "thinking": "⋯", "speaking": "▸", "retrying": "↻"}
+_ROWS_FOR_A_STATUS_LINE = 7
+_HISTORY_SHOWN = 5
+
+
+@dataclass
+class Standing:
+    """A seat at one moment: its turn, finished or in flight, and its speeches before that."""
+
+    seat: Seat
+    turn: Turn | None = None
+    live: LiveTurn | None = None
+    earlier: list[Turn] = field(default_factory=list)
+
+
+def seat_title(seat: Seat, t: Strings, colours: Colours) -> Text:
+    name = in_language(seat.persona.name, t.language)
+    return Text().append(f"{seat.persona.glyph} {name}", colours.ink(seat.persona.color, bold=True))
+
+
+def badge_hue(turn: Turn) -> str:
+    return "red" if turn.failed else BADGE_HUES[turn.badge] if turn.badge else "muted"
+
+
+def spark(turns: Sequence[Turn], hue: str, colours: Colours) -> Text:
+    levels = (
+        "·" if t.support is None else _LEVELS[min(max(t.support, 0), 99) * 8 // 100] for t in turns
+    )
+    return Text().append("".join(levels), colours.ink(hue))
+
+
+def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> Text:
+    """What a seat is doing, or else its badge."""
+    turn, live = standing.turn, standing.live
+    if live:
+        seconds = max(0, round(live.retry_at - time.time()))
+        words = f"{_STAGE_GLYPHS[live.stage]} {t(f'stage.{live.stage}', seconds=seconds)}"
+        hue = {"retrying": "amber", "speaking": standing.seat.persona.color}.get(
+            live.stage, "muted"
+        )
+        return Text().append(words, colours.ink(hue))
+    if turn is None:
+        return Text().append(f"◌ {t('stage.waiting')}", colours.ink("muted"))
+    if turn.ruling:
+        hue = hue_of(str(turn.ruling.get("verdict")))
+        return Text().append(f"◈ {headline(state, t, turn)}", colours.ink(hue, bold=True))
+    words = b.badge_of(turn, t) or t.name_of("phase", turn.phase)
+    return Text().append(words, colours.ink(badge_hue(turn), bold=bool(turn.badge or turn.failed)))
+
+
+def record_of(standing: Standing, colours: Colours) -> Text:
+    """The badges and the support of earlier rounds, then the latest support."""
+    turns = [*standing.earlier, *filter(None, [standing.turn])][-_HISTORY_SHOWN:]
+    text = Text()
+    for turn in standing.earlier[1 - _HISTORY_SHOWN :]:
+        text.append(b.badge_glyph(turn), colours.ink(badge_hue(turn)))
+    if stated := [turn.support for turn in turns if turn.support is not None]:
+        text.append(" " if text else "")
+        text.append_text(spark(turns, standing.seat.persona.color, colours))
+        current = turns[-1].support is not None and standing.live is None
+        text.append(f" {stated[-1]}", colours.ink("text" if current else "muted", bold=current))
+    return text
+
+
+class Pane(Document):
+    def __init__(self, state: State, standing: Standing) -> None:
+        super().__init__()
+        self.state, self.standing = state, standing
+        self._drawn: object = None
+        self._speech: Speech | None = None
+        self._status = Strip([])
+        self._frame: tuple[Text, str] | None = None
+
+    @property
+    def pinned_rows(self) -> int:
+        return int(self.size.height >= _ROWS_FOR_A_STATUS_LINE)
+
+    def present(self, standing: Standing, marks: tuple[str, ...] = ()) -> None:
+        """Cheap when nothing changed, since one timer calls it for every pane."""
+        turn, live = standing.turn, standing.live
+        countdown = round(live.retry_at - time.time()) if live and live.stage == "retrying" else 0
+        progress = live and (live.id, live.stage, len(live.pieces), len(live.doing), countdown)
+        drawn = (standing.seat, turn, progress, marks, self.t, len(standing.earlier))
+        if drawn == self._drawn:
+            return
+        before = self.standing.live or self.standing.turn
+        # A reader who scrolled up keeps their place when the speech ends. Others get its start.
+        reading = self.scroll_y < self.max_scroll_y and before and turn and before.id == turn.id
+        same = reading or (live and live is self.standing.live and self._drawn is not None)
+        self.standing, self._drawn, self.follows = standing, drawn, live is not None
+        self.show(self._blocks(), marks, from_top=not same)
+
+    def _blocks(self) -> list[Drawable]:
+        turn, live, t = self.standing.turn, self.standing.live, self.t
+        self._speech = None
+        if live and live.stage == "retrying" and live.error:
+            return [b.Line(t.tell(live.error), tone="warn")]
+        if live and (live.pieces or live.doing):
+            doing: list[Drawable] = [b.Line(step, tone="muted") for step in live.doing[-40:]]
+            if live.kind != "speech":
+                return [*doing, b.Line(t("stage.ruling"), tone="muted")]
+            text = public_text("".join(live.pieces), partial=True)
+            self._speech = read_speech(text, partial=True)
+            return [*doing, b.Prose(self._speech.body + " ▍")]
+        if turn and turn.ruling:
+            return [*lead_blocks(turn, self.state, t), *detail_blocks(turn, self.state, t)]
+        if turn:
+            return [*b.turn_blocks(turn, self.state, t)]
+        tagline = in_language(self.standing.seat.persona.tagline, t.language)
+        return [b.Line(tagline, tone="muted")]
+
+    def redraw(self) -> None:
+        colours, seat, width = self.colours, self.standing.seat, self.size.width
+        self.tight = self.size.height < 12
+        status = state_of(self.standing, self.state, self.t, colours)
+        live = self.standing.live
+        if live and live.round > 1 and self._speech and (badge := self._speech.badge):
+            words = f"{b.BADGE_GLYPHS[badge]} {self.t(f'badge.{badge}')}"
+            status = Text().append(words, colours.ink(BADGE_HUES[badge], bold=True))
+        record, title = record_of(self.standing, colours), seat_title(seat, self.t, colours)
+        if self.pinned_rows:
+            spare = width - 1 - status.cell_len - 1
+            record = record if record.cell_len <= spare else record[-max(spare, 3) :]
+            self._status = strip_of(spread(status, record, width - 1))
+        else:
+            title = Text("  ").join(filter(None, [title, status, record]))
+        space = self.outer_size.width - 6
+        model = fitted(Text(seat.model.rpartition("/")[2]), max(space - title.cell_len - 3, 0))
+        model.stylize(colours.ink("muted"))
+        hue = seat.persona.color
+        edge = colours[hue] if self.has_focus else colours.tint(hue, 0.4)
+        line = Text("━" if self.has_focus else "─", edge)
+        heading = spread(title, model, space, line) if model.cell_len > 3 else fitted(title, space)
+        if (heading, edge) != self._frame:
+            self._frame = (heading, edge)
+            self.styles.border = ("heavy" if self.has_focus else "round", edge)
+            self.border_title = Content.from_rich_text(heading)
+        super().redraw()
+
+    def render_line(self, y: int) -> Strip:
+        return self.finished(self._status) if y < self.pinned_rows else super().render_line(y)

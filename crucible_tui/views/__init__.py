@@ -1,0 +1,1 @@
+"""A session as Markdown, HTML, JSON or plain text."""

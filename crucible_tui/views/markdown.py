@@ -1,0 +1,106 @@
+"""The Markdown transcript."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable, Sequence
+
+from crucible_tui.core.markdown import escape
+from crucible_tui.core.speech import FENCE, prose_lines
+from crucible_tui.core.state import State
+from crucible_tui.core.text import fold
+from crucible_tui.storage.locales import Strings
+from crucible_tui.views import blocks as b
+from crucible_tui.views.plain import history_cell, joined
+from crucible_tui.views.ruling import headline, histories, verdict_blocks
+
+_LONGEST_SLUG = 48
+# HTML, images, links and link definitions. Code spans are skipped: they are inert already.
+_ACTIVE = re.compile(r"(?P<code>(?<![`\\])`[^`\\]+`(?!`))|<|(?<=\])[(:]|^ {0,3}#")
+
+
+def utc_date(state: State) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(state.began.at))
+
+
+def file_stem(state: State) -> str:
+    slug = re.sub(r"[\W_]+", "-", fold(state.question))[:_LONGEST_SLUG].strip("-")
+    return f"{utc_date(state)}-{slug or 'session'}"
+
+
+def _inert(text: str) -> str:
+    """A model's Markdown, unable to add HTML, fetch an image or swallow the rest of the page."""
+    lines = text.split("\n")
+    prose = dict(prose_lines([*lines, ""]))
+    for index, line in enumerate(lines):
+        if index in prose:
+            # An unpaired backtick could pair across lines, and turn a code span back into HTML.
+            paired = line.count("`") % 2 == 0 and "``" not in line and "\\" not in line
+            lines[index] = _ACTIVE.sub(_disarmed, line if paired else line.replace("`", "&#96;"))
+        else:
+            lines[index] = "" if FENCE.match(line) else "    " + line
+    return "\n".join(_spaced(lines, prose))
+
+
+def _spaced(lines: list[str], prose: dict[int, str]) -> list[str]:
+    """Code is indented, not fenced. A comment before it ends any list that would claim it."""
+    return [
+        "\n<!-- -->\n" if index not in prose and (index == 0 or index - 1 in prose) else line
+        for index, line in enumerate(lines)
+    ]
+
+
+def _disarmed(match: re.Match[str]) -> str:
+    return match["code"] or {"<": "&lt;"}.get(match[0]) or f"{match[0][:-1]}\\{match[0][-1]}"
+
+
+def _drawn(block: b.Block) -> str:
+    match block:
+        case b.Heading(text):
+            return f"### {escape(text)}"
+        case b.Prose(text):
+            return _inert(text)
+        case b.Quotation():
+            label = f"**{escape(block.label)}** " if block.label else ""
+            return f"> {label}{escape(block.text)}\n>\n> *{escape(block.byline)}*"
+    words = (f"**{escape(block.lead)}**: " if block.lead else "") + escape(block.text)
+    return f"- {words}" if block.bullet else f"*{words}*" if block.tone else words
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = ["| " + " | ".join(map(escape, row)) + " |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+
+
+def verdict_as_markdown(state: State, t: Strings) -> str:
+    title = f"## {t('verdict.title')}: {escape(headline(state, t))}"
+    return f"{title}\n\n{joined(verdict_blocks(state, t), _drawn)}"
+
+
+def as_markdown(state: State, t: Strings) -> str:
+    facts = [t.name_of("format", state.brief.format), utc_date(state), b.spending_of(state, t)]
+    parts = [f"# {escape(state.question)}", escape(" · ".join(facts))]
+    seats = [(t.seat(seat.id, state.seats), seat.lane, seat.model) for seat in state.table]
+    parts.append(_table([t("column.seat"), t("column.lane"), t("column.model")], seats))
+    if names := ", ".join(document.name for document in state.brief.context):
+        parts.append(escape(t("plan.context", files=names)))
+    if state.ruling_seat:
+        parts.append(verdict_as_markdown(state, t))
+    if any(turn.support is not None for turn in state.speeches()):
+        parts += [f"### {t('ruling.support')}", _history(state, t), escape(b.legend(t))]
+    for title, turns in b.sections(state, t):
+        parts.append(f"## {escape(title)}")
+        for turn in turns:
+            words = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
+            parts += [f"### {escape(words)}", joined(b.turn_blocks(turn, state, t), _drawn)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _history(state: State, t: Strings) -> str:
+    rounds = sorted({turn.round for turn in state.speeches()})
+    rows = []
+    for seat, turns in histories(state).items():
+        cells = {turn.round: history_cell(turn) for turn in turns}
+        rows.append([t.seat(seat, state.seats), *(cells.get(number, "") for number in rounds)])
+    return _table([t("column.seat"), *map(str, rounds)], rows)

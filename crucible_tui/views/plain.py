@@ -1,0 +1,58 @@
+"""Plain text, for a pipe or a terminal without the room."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Sequence
+
+from crucible_tui.core.records import Turn
+from crucible_tui.core.state import State
+from crucible_tui.storage.locales import Strings
+from crucible_tui.views import blocks as b
+from crucible_tui.views.ruling import headline, histories, verdict_blocks
+
+MARKS = {"warn": "! ", "bad": "✗ "}
+
+
+def joined(blocks: Sequence[b.Block], draw: Callable[[b.Block], str]) -> str:
+    """Blocks with a blank line between them, except within a list."""
+    text, in_list = "", False
+    for block in blocks:
+        listed = isinstance(block, b.Line) and block.bullet
+        text += ("\n" if listed and in_list else "\n\n") + draw(block)
+        in_list = listed
+    return text.strip("\n")
+
+
+def _drawn(block: b.Block) -> str:
+    match block:
+        case b.Heading(text):
+            return f"{text}:"
+        case b.Prose(text):
+            return text
+        case b.Quotation():
+            label = f"[{block.label}] " if block.label else ""
+            return f"{textwrap.indent(label + block.text, '> ')}\n  {block.byline}"
+    lead = f"{block.lead}: " if block.lead else ""
+    return f"{'- ' if block.bullet else MARKS.get(block.tone, '')}{lead}{block.text}"
+
+
+def turn_as_text(turn: Turn, state: State, t: Strings) -> str:
+    title = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
+    return f"── {title}\n\n{joined(b.turn_blocks(turn, state, t), _drawn)}\n"
+
+
+def history_cell(turn: Turn) -> str:
+    support = "" if turn.support is None else str(turn.support)
+    return f"{b.badge_glyph(turn)} {support}".strip() or "–"
+
+
+def verdict_as_text(state: State, t: Strings) -> str:
+    blocks = verdict_blocks(state, t) if state.ruling else []
+    if state.ruling and any(turn.support is not None for turn in state.speeches()):
+        blocks.append(b.Heading(t("ruling.support")))
+        for seat, turns in histories(state).items():
+            path = " → ".join(map(history_cell, turns))
+            blocks.append(b.Line(path, t.seat(seat, state.seats), bullet=True))
+    title = f"══ {t('verdict.title')}: {headline(state, t)}"
+    return f"{title}\n\n{joined(blocks, _drawn)}".rstrip() + "\n"
