@@ -134,10 +134,10 @@ def quotable_text(text: str, seat: str) -> str:
 
 def check_quote(text: str, sources: Sequence[Source], named: str = "") -> Quote:
     """Trace a quotation to its turn. The speaker it names is tried first, then the latest turn."""
-    text = one_line(clean(text))
+    text, latest_first = one_line(clean(text)), sources[::-1]
     for words, name in _readings(text, sources):
         speaker = name or named
-        for source in sorted(sources[::-1], key=lambda s: not _is_named(s, speaker)):
+        for source in sorted(latest_first, key=lambda s: not _is_named(s, speaker)):
             if locate(words, quotable_text(source.text, source.seat)):
                 shown = LABEL_TAG.sub("", words).strip(_QUOTATION_MARKS)
                 return Quote(shown, verified=True, source=source.turn, seat=source.seat)

@@ -16,7 +16,8 @@ _MOST_CHOICES = 48
 _COMMON = r"""
 letter ::= [^\x00-\x20.?!:"\\\[\]<>*#`{}|]
 word ::= letter+ | "$"? [0-9]+ "." [0-9] letter*
-sentence ::= [A-Z\u00c0-\U0001ffff] letter* (" " word){3,45} [.?!]
+first ::= [A-Z] [a-z] letter* | "A" | "I" | [\u00c0-\u1fff\u3040-\ud7a3] letter*
+sentence ::= first (" " word){4,45} [.?!]
 prose ::= sentence (" " sentence)?
 """
 

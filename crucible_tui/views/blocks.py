@@ -143,9 +143,10 @@ def spending_of(state: State, t: Strings) -> str:
     return t("cost.spent", count=usage.calls, tokens=tokens, cost=dollars(usage.cost_usd, t))
 
 
-def legend(t: Strings) -> str:
+def legend(state: State, t: Strings) -> str:
     glyphs = {**BADGE_GLYPHS, "unstated": UNSTATED_GLYPH, "gap": GAP_GLYPH}
-    return "  ".join(f"{glyph} {t(f'badge.{name}')}" for name, glyph in glyphs.items())
+    used = set(map(badge_glyph, state.speeches()))
+    return "  ".join(f"{g} {t(f'badge.{name}')}" for name, g in glyphs.items() if g in used)
 
 
 def sections(state: State, t: Strings) -> list[tuple[str, list[Turn]]]:

@@ -88,7 +88,7 @@ def as_markdown(state: State, t: Strings) -> str:
     if state.ruling_seat:
         parts.append(verdict_as_markdown(state, t))
     if any(turn.support is not None for turn in state.speeches()):
-        parts += [f"### {t('ruling.support')}", _history(state, t), escape(b.legend(t))]
+        parts += [f"### {t('ruling.support')}", _history(state, t), escape(b.legend(state, t))]
     for title, turns in b.sections(state, t):
         parts.append(f"## {escape(title)}")
         for turn in turns:

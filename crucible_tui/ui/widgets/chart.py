@@ -22,7 +22,7 @@ def support_chart(state: State, t: Strings, colours: Colours) -> list[Drawable]:
     if not any(turn.support is not None or turn.badge for turn in state.speeches()):
         return []
     chart = Canvas(partial(_chart, state, t, colours))
-    key = [b.Line(b.legend(t), tone="muted")] if state.last_round > 1 else []
+    key = [b.Line(b.legend(state, t), tone="muted")] if state.last_round > 1 else []
     return [b.Heading(t("ruling.support")), chart, *key]
 
 

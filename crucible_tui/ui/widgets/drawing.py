@@ -105,7 +105,7 @@ def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
     if marker := LIST_MARKER.match(line):
         rest, indent = line[marker.end() :], " " * min(len(marker["indent"]), 6)
         if LABEL_TAG.match(rest):  # The chip is bullet enough.
-            return _wrapped(inline(rest, colours), pen, Text(indent))
+            return _wrapped(inline(rest, colours), pen, Text(indent), Text(indent + " "))
         sign = marker["marker"] if marker["marker"][0].isdigit() else "•"
         return _wrapped(inline(rest, colours), pen, Text(f"{indent}{sign} ", colours.ink("muted")))
     return _wrapped(inline(line, colours), pen)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _STAGE_GLYPHS = {"waiting": "◌", "thinking": "⋯", "speaking": "▸", "retrying": "↻"}
-_ROWS_FOR_A_STATUS_LINE = 7
+_ROWS_FOR_STATUS = (7, 18)
 _HISTORY_SHOWN = 5
 
 
@@ -101,7 +101,8 @@ class Pane(Document):
 
     @property
     def pinned_rows(self) -> int:
-        return int(self.size.height >= _ROWS_FOR_A_STATUS_LINE)
+        """The status line, and a blank one under it, as height allows."""
+        return sum(self.size.height >= rows for rows in _ROWS_FOR_STATUS)
 
     def present(self, standing: Standing, marks: tuple[str, ...] = ()) -> None:
         """Cheap when nothing changed, since one timer calls it for every pane."""
@@ -166,4 +167,6 @@ class Pane(Document):
         super().redraw()
 
     def render_line(self, y: int) -> Strip:
-        return self.finished(self._status) if y < self.pinned_rows else super().render_line(y)
+        if y < self.pinned_rows:
+            return self.finished(Strip([]) if y else self._status)
+        return super().render_line(y)

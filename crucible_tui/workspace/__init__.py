@@ -1,0 +1,1 @@
+"""Reads the user's git repository, and never changes it."""

@@ -1,0 +1,55 @@
+"""Every test runs as a new user would: an empty home, no keys, no discovery, a bare PATH."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.bench import Bench
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+_KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "TMPDIR", "TEXTUAL_SNAPSHOT")
+_MODEL_CACHE = os.environ.get("HF_HUB_CACHE", str(Path.home() / ".cache/huggingface/hub"))
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if not name.startswith(_KEPT):
+            monkeypatch.delenv(name)
+    for folder in ("home", "work"):
+        (tmp_path / folder).mkdir()
+    given = {
+        "HOME": tmp_path / "home",
+        "CRUCIBLE_HOME": tmp_path / "home" / "crucible",
+        "CRUCIBLE_NO_DISCOVERY": "1",
+        "HF_HUB_CACHE": _MODEL_CACHE,
+        "PATH": "/usr/bin:/bin",
+        "LANG": "C.UTF-8",
+        "TZ": "UTC",
+        "TERM": "xterm-256color",
+        "COLORTERM": "truecolor",
+    }
+    for name, value in given.items():
+        monkeypatch.setenv(name, str(value))
+    time.tzset()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setattr("crucible_tui.engine.calling.RETRY_PAUSE", 0.01)
+    monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 0)
+
+
+@pytest.fixture
+def bench(clean_environment, capsys):
+    with Bench(capsys) as made:
+        yield made

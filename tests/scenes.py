@@ -1,0 +1,156 @@
+"""A walk through every screen and dialog. Snapshots and screenshots are both taken from it."""
+
+import itertools
+import re
+from datetime import date
+from pathlib import Path
+from unittest import mock
+
+from crucible_tui.desk.orders import Order
+from tests import story
+
+WALKS = {}
+
+
+def walk(steps):
+    WALKS[steps.__name__] = steps
+    return steps
+
+
+class _Today(date):
+    @classmethod
+    def today(cls):
+        return cls(2026, 3, 2)
+
+
+def freeze(bench):
+    """Take the clock, the dice and the temporary folder out of the picture."""
+    numbers = itertools.count(1)
+    patches = {
+        "crucible_tui.desk.decisions.date": _Today,
+        "crucible_tui.desk.planning.random.getrandbits": lambda bits: 7,
+        "crucible_tui.desk.sitting.new_id": lambda: f"20260302-090000-{next(numbers):06}",
+        "crucible_tui.desk.sitting.time": mock.Mock(time=lambda: 1772442000 + next(numbers)),
+        "crucible_tui.ui.screens.live.LiveRoom._seconds": property(lambda _: 41, lambda *_: None),
+    }
+    for name, value in patches.items():
+        bench.enter_context(mock.patch(name, value, create=True))
+
+
+async def your_move(visitor, round_number):
+    def waiting():
+        room = visitor.app.screen
+        return visitor.at == "LiveRoom" and room._move and room.page[1] == round_number
+
+    await visitor.until(waiting)
+    await visitor.until(lambda: not visitor.app.screen._flying)
+
+
+@walk
+async def debate(bench, language, size):
+    story.tell(bench, language)
+    Path("values.md").write_text("We stay small.\n")
+    async with bench.room(size=size, language=language) as visitor:
+        await visitor.sees("scripted-a")
+        await visitor.paste(story.QUESTIONS[language])
+        yield "home", visitor
+        await visitor.press("enter")
+        await your_move(visitor, 1)
+        await visitor.send(story.ARGUMENTS[language])
+        await your_move(visitor, 2)
+        yield "room", visitor
+        await visitor.press("f1")
+        yield "help", visitor
+        await visitor.press("escape", "ctrl+p")
+        await visitor.reaches("Picker")
+        yield "commands", visitor
+        await visitor.press("escape", "f2")
+        yield "notices", visitor
+        await visitor.press("escape", "tab", "tab", "z")
+        yield "zoom", visitor
+        await visitor.press("z", "ctrl+r")
+        await visitor.reaches("DecisionDialog")
+        yield "log-create", visitor
+        await visitor.press("escape")
+        yield "verdict", visitor
+        await visitor.press("enter")
+        yield "source", visitor
+        Path("decision-log.md").write_text("| Date | Decision | Verdict |\n|---|---|---|\n")
+        await visitor.press("escape", "l")
+        yield "log-append", visitor
+        await visitor.press("escape", "a")
+        await visitor.reaches("FormDialog")
+        yield "follow-up", visitor
+
+
+@walk
+async def troubles(bench, language, size):
+    story.tell(bench, language)
+    config = bench.home / "config.toml"
+    config.write_text("confirm_above_usd = 0.01\n" + config.read_text())
+    bench.script("opening/1/(alternative|pre-mortem)", fault="401")
+    bench.script("rebuttal", text="[MAINTAINED]\n-\n[SUPPORT 50]")
+    bench.script("verdict", fault="402")
+    order = Order(question=story.QUESTIONS[language], options={"extended": True})
+    async with bench.room(order, size, language) as visitor:
+        await visitor.reaches("FormDialog")
+        await visitor.until(lambda: visitor.app.home._ready)
+        yield "cost", visitor
+        await visitor.press("enter")
+        await your_move(visitor, 1)
+        yield "five-seats", visitor
+        await visitor.press("ctrl+n")
+        await your_move(visitor, 2)
+        await visitor.press("ctrl+n")
+        await visitor.reaches("FormDialog")
+        room = visitor.app.screen_stack[-2]
+        await visitor.until(lambda: not room._flying)
+        yield "converged", visitor
+        await visitor.press("enter")
+        await visitor.sees("402")
+        yield "no-ruling", visitor
+
+
+@walk
+async def first_run(bench, language, size):
+    bench.write("config.toml", "")
+    notes = Path.home() / ".claude" / "context"
+    notes.mkdir(parents=True)
+    (notes / "values.md").write_text("We stay small.\n")
+    async with bench.room(size=size, language=language) as visitor:
+        await visitor.sees("Qwen3")
+        await visitor.send(story.QUESTIONS[language])
+        await visitor.reaches("FormDialog")
+        yield "other-context", visitor
+        await visitor.press("enter")
+        await visitor.reaches("SetupDialog")
+        yield "setup", visitor
+
+
+@walk
+async def topic(bench, language, size):
+    bench.script("intake", json={"restated": story.QUESTIONS[language]})
+    bench.script("opening", fault="stall", text="")
+    order = Order(options={"conversation": "user: billing?"}, language=language)
+    async with bench.room(order, size, language) as visitor:
+        await visitor.reaches("FormDialog")
+        room = visitor.app.screen_stack[-2]
+        await visitor.until(lambda: not room._flying)
+        yield "topic", visitor
+        await visitor.press("enter")
+        await visitor.until(lambda: len(bench.asked) == 4 and visitor.text.count("⋯") == 3)
+        await visitor.press("ctrl+q")
+        await visitor.reaches("FormDialog")
+        yield "quit", visitor
+
+
+async def picture(visitor):
+    """The screen as an SVG, once it has stopped changing."""
+    visitor.app.clear_notifications()
+    last = None
+    while True:
+        await visitor.pilot.pause(0.03)
+        now = re.sub(r"terminal-\d+", "terminal", visitor.app.export_screenshot(simplify=True))
+        if now == last:
+            return now
+        last = now
