@@ -19,7 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "TMPDIR", "TEXTUAL_SNAPSHOT")
+_KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "TMPDIR", "UV_")
 _MODEL_CACHE = os.environ.get("HF_HUB_CACHE", str(Path.home() / ".cache/huggingface/hub"))
 
 

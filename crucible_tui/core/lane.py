@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from crucible_tui.core.messages import Message, say
@@ -57,12 +58,23 @@ class Shape:
 
 
 @dataclass(frozen=True)
+class Site:
+    """Where an executor works. `permit` asks the user about one action, described in a line."""
+
+    folder: Path
+    permit: Callable[[str], Awaitable[bool]]
+
+
+@dataclass(frozen=True)
 class Request:
+    """An agent that is given a `site` edits files there. With none, it only speaks."""
+
     turn: str
     system: str
     user: str
     max_tokens: int
     shape: Shape = Shape()
+    site: Site | None = None
 
     @property
     def messages(self) -> list[dict[str, str]]:

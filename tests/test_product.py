@@ -1,0 +1,68 @@
+"""The product as a whole: its package, its strings, its imports, and a real model."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from crucible_tui.desk.desk import Desk
+from crucible_tui.ui.keys import DEFAULT_KEYS
+from tests.bench import QUESTION
+
+ROOT = Path(__file__).parent.parent
+UV = os.environ.get("UV") or shutil.which("uv")
+
+
+def test_korean_has_every_string_with_the_same_blanks():
+    english, korean = (Desk().locales[code].table for code in ("en", "ko"))
+    for key, text in english.items():
+        if not key.startswith("phrases.") and not key.endswith("_one"):
+            assert set(re.findall(r"{\w+}", text)) == set(re.findall(r"{\w+}", korean[key])), key
+
+
+def test_every_string_that_the_code_names_exists():
+    source = "".join(path.read_text() for path in (ROOT / "crucible_tui").rglob("*.py"))
+    named = re.findall(r'\b(?:say|t|CrucibleError|explained)\(\s*"(\w+\.[\w.]+)"', source)
+    named += [f"key.{action}" for action in DEFAULT_KEYS]
+    assert len(named) > 200
+    assert set(named) - Desk().strings.table.keys() == set()
+
+
+def test_the_first_frame_imports_nothing_heavy():
+    code = "import sys, crucible_tui.cli.root, crucible_tui.ui.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"litellm", "pydantic", "httpx", "jinja2", "numpy", "acp", "keyring"} & set(loaded)
+
+
+@pytest.mark.skipif(not UV, reason="needs uv to build the wheel")
+def test_the_wheel_runs_a_debate_outside_the_checkout(bench, tmp_path):
+    subprocess.run([UV, "build", "-q", "--wheel", "-o", tmp_path, ROOT], check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    code = (
+        "import asyncio, sys, crucible_tui.cli as cli\n"
+        "from crucible_tui.desk.desk import Desk\n"
+        "from crucible_tui.ui.app import CrucibleApp\n"
+        "async def look():\n"
+        "    async with CrucibleApp(Desk('ko')).run_test() as pilot: await pilot.pause()\n"
+        "assert '/site/' in cli.__file__\n"
+        "asyncio.run(look()); cli.main(sys.argv[1:])"
+    )
+    argv = [sys.executable, "-c", code, QUESTION, "--json", "--extended", "--lang", "ko"]
+    output = subprocess.check_output(argv, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")})
+    assert json.loads(output)["ruling"]["verdict"] == "CONDITIONAL"
+
+
+@pytest.mark.real_model
+def test_a_real_small_model_debates_with_badges_and_true_quotations(bench):
+    bench.write("config.toml", '[lanes.tiny]\nembedded = "HuggingFaceTB/SmolLM2-135M-Instruct"')
+    result = bench.debate("--rounds", "2")
+    assert result.status == 0, result.err
+    for turn in result.data["turns"][3:]:
+        assert turn["badge"] and turn["quotes"][0]["verified"], turn
+    assert result.data["ruling"]["minority"]["verified"]
+    assert any("not advice" in notice for notice in result.data["notices"])
