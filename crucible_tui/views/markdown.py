@@ -55,12 +55,20 @@ def _disarmed(match: re.Match[str]) -> str:
     return match["code"] or {"<": "&lt;"}.get(match[0]) or f"{match[0][:-1]}\\{match[0][-1]}"
 
 
+def _fenced(text: str, language: str) -> str:
+    """The fence is longer than any run of backticks inside it, so nothing can close it early."""
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return "\n".join([fence + re.sub(r"\W", "", language), text.removesuffix("\n"), fence])
+
+
 def _drawn(block: b.Block) -> str:
     match block:
         case b.Heading(text):
             return f"### {escape(text)}"
         case b.Prose(text):
             return _inert(text)
+        case b.Code(text, language):
+            return _fenced(text, language)
         case b.Quotation():
             label = f"**{escape(block.label)}** " if block.label else ""
             return f"> {label}{escape(block.text)}\n>\n> *{escape(block.byline)}*"

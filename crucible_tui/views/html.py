@@ -1,0 +1,121 @@
+"""One self-contained HTML page. It runs no script and asks the network for nothing."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, get_args
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from crucible_tui.core.records import Hue, Turn
+from crucible_tui.core.state import State
+from crucible_tui.core.text import clean, one_line
+from crucible_tui.storage.locales import Strings
+from crucible_tui.views import blocks as b
+from crucible_tui.views import ruling
+from crucible_tui.views.markdown import utc_date
+from crucible_tui.views.passage import Passage
+
+_FOLDER = Path(__file__).parent
+_LONGEST_TITLE = 160
+
+
+@dataclass
+class _Card:
+    """A turn on the page. Its anchor is a count, since an id from a file may hold anything."""
+
+    turn: Turn
+    anchor: str
+    blocks: list[b.Block | Passage]
+
+    def mark(self, quote: str) -> str:
+        marks = (block.mark(quote) for block in self.blocks if isinstance(block, Passage))
+        return next(filter(None, marks), self.anchor)
+
+
+def _parsed(blocks: Iterable[b.Block], anchor: str = "") -> list[b.Block | Passage]:
+    return [
+        Passage(block.text, f"{anchor}-{index}") if isinstance(block, b.Prose) else block
+        for index, block in enumerate(blocks)
+    ]
+
+
+def _runs(blocks: Iterable[object]) -> list[tuple[str, list[object]]]:
+    """Neighbouring blocks of one kind, so that bullets can share a list."""
+
+    def kind(block: object) -> str:
+        return "Bullet" if isinstance(block, b.Line) and block.bullet else type(block).__name__
+
+    return [(name, list(run)) for name, run in groupby(blocks, kind)]
+
+
+def _hue(name: str) -> str:
+    return name if name in get_args(Hue) else "accent"
+
+
+def _diff_class(line: str) -> str:
+    if line.startswith(("diff ", "+++ ", "--- ", "@@")):
+        return "hunk"
+    return {"+": "added", "-": "removed"}.get(line[:1], "")
+
+
+def _cleaned(value: Any) -> Any:
+    # Each value is cleaned apart: on the whole page, a combining mark could fuse with a tag's ">".
+    return clean(value) if type(value) is str else value
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        finalize=_cleaned,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(runs=_runs, hue=_hue, diff_class=_diff_class, one_line=one_line)
+    return environment.get_template("page.html.j2")
+
+
+def as_html(state: State, t: Strings) -> str:
+    cards = {
+        turn.id: _Card(turn, f"t{number}", _parsed(b.turn_blocks(turn, state, t), f"t{number}"))
+        for number, turn in enumerate(state.spoken(), 1)
+    }
+    verdict = _parsed(
+        ruling.verdict_blocks(state, t) if state.ruling_seat else ruling.caveats(state, t)
+    )
+    everything = [*verdict, *(block for card in cards.values() for block in card.blocks)]
+    # Every source is marked before anything is drawn, as a quotation may come before or after it.
+    links = {
+        (block.source, block.text): cards[block.source].mark(block.text)
+        for block in everything
+        if isinstance(block, b.Quotation) and block.source is not None and block.source in cards
+    }
+    style = (_FOLDER / "page.css").read_text("utf-8")
+    speeches = state.speeches()
+    return _template().render(
+        state=state,
+        t=t,
+        b=b,
+        ruling=ruling,
+        date=utc_date(state),
+        longest_title=_LONGEST_TITLE,
+        style=Markup(style),
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        verdict=verdict,
+        cards=cards,
+        links=links,
+        sections=b.sections(state, t),
+        rounds=sorted({turn.round for turn in speeches}),
+        charted=any(turn.support is not None for turn in speeches),
+    )

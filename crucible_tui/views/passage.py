@@ -1,0 +1,93 @@
+"""A model's Markdown as inert HTML, with label chips and its quoted words highlighted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from crucible_tui.core.receipts import Span, locate
+from crucible_tui.core.speech import LABEL_TAG
+from crucible_tui.core.text import clean
+
+# With these rules off, an address or a tag is shown as it was written.
+_ACTIVE = ["link", "image", "autolink", "reference", "html_block", "html_inline"]
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(_ACTIVE)
+_WORDS = ("text", "code_inline", "fence", "code_block")
+
+
+class Passage:
+    """Quotations are looked for in the words as shown, so a highlight never cuts a tag in two."""
+
+    def __init__(self, markdown: str, name: str = "") -> None:
+        self._name = name
+        self._tokens = list(_flattened(_MARKDOWN.parse(clean(markdown))))
+        self._marked: set[Span] = set()
+        self._anchors: set[int] = set()
+
+    def mark(self, quote: str) -> str | None:
+        """Highlight a quotation, and return the id of its first word."""
+        spans = locate(quote, "".join(map(_shown, self._tokens)))
+        if not spans:
+            return None
+        self._marked.update(spans)
+        self._anchors.add(spans[0][0])
+        return f"{self._name}-{spans[0][0]}"
+
+    def __html__(self) -> Markup:
+        parts, position = [], 0
+        for token in self._tokens:
+            parts.append(self._drawn(token, position))
+            position += len(_shown(token))
+        return Markup("").join(parts)
+
+    def _drawn(self, token: Token, position: int) -> Markup:
+        if token.type in _WORDS:
+            words = Markup("").join(self._pieces(token, position))
+            if token.type == "text":
+                return words
+            return Markup("<code>{}</code>" if not token.block else "<pre>{}</pre>").format(words)
+        if token.hidden:
+            return Markup("")
+        # A speech's own headings must not outrank the page's.
+        tag = "h5" if token.type.startswith("heading") else token.tag
+        if token.nesting < 0:
+            return Markup("</{}>").format(tag)
+        if (start := token.attrs.get("start")) is not None:
+            return Markup('<ol start="{}">').format(start)
+        return Markup("<{}>").format(tag)
+
+    def _pieces(self, token: Token, position: int) -> Iterator[Markup]:
+        text = token.content
+        tags = LABEL_TAG.finditer(text) if token.type == "text" else ()
+        labels = {tag.start(): tag for tag in tags}
+        marked = [(start - position, end - position) for start, end in self._marked]
+        edges = {edge for span in marked for edge in span if 0 < edge < len(text)}
+        edges.update(edge for tag in labels.values() for edge in tag.span())
+        for start, end in pairwise(sorted({0, len(text), *edges})):
+            piece = escape(text[start:end])
+            if start in labels:
+                label = labels[start]["label"].upper()
+                yield Markup('<span class="chip {0}">{0}</span>').format(label)
+            elif position + start in self._anchors:
+                yield Markup('<mark id="{}-{}">{}</mark>').format(
+                    self._name, position + start, piece
+                )
+            elif any(first <= start < last for first, last in marked):
+                yield Markup("<mark>{}</mark>").format(piece)
+            else:
+                yield piece
+
+
+def _flattened(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield from (token.children or []) if token.type == "inline" else [token]
+
+
+def _shown(token: Token) -> str:
+    if token.type in _WORDS:
+        return token.content
+    return "\n" if token.block or token.tag == "br" else ""
