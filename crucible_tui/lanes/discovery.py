@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import re
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -12,8 +13,10 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean
 from crucible_tui.lanes.keys import Keys
+from crucible_tui.lanes.programs import downloads
 from crucible_tui.storage.config import LaneConfig
 from crucible_tui.storage.files import read_toml, validated
 
@@ -43,6 +46,7 @@ class Server(Struct, frozen=True):
 class _Tables(Struct):
     providers: dict[str, Any] = {}
     servers: dict[str, Any] = {}
+    agents: dict[str, Any] = {}
     families: dict[str, list[str]] = {}
 
 
@@ -54,6 +58,7 @@ def discovery_is_on() -> bool:
 class Known:
     providers: dict[str, Provider] = field(default_factory=dict)
     servers: dict[str, Server] = field(default_factory=dict)
+    agents: dict[str, LaneConfig] = field(default_factory=dict)
     families: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
@@ -65,6 +70,8 @@ class Known:
                 known.providers[name] = validated(table, Provider, path, f"providers.{name}")
             for name, table in tables.servers.items():
                 known.servers[name] = validated(table, Server, path, f"servers.{name}")
+            for name, table in tables.agents.items():
+                known.agents[name] = _read_agent(table, path, name)
             known.families |= tables.families
         return known
 
@@ -99,6 +106,30 @@ class Known:
             for index, (family, model) in enumerate(by_family.items()):
                 lanes[f"{name}-{family}" if index else name] = _lane_on(server, model)
         return lanes
+
+    def agent_lanes(self) -> dict[str, LaneConfig]:
+        """Those whose program is on PATH. None is started to find out."""
+        return {
+            name: lane
+            for name, lane in self.agents.items()
+            # A relative PATH entry would let a file in the working directory become a lane.
+            if os.path.isabs(shutil.which(os.path.expanduser(program_of(lane))) or "")
+        }
+
+
+def program_of(lane: LaneConfig) -> str:
+    return (lane.acp or lane.command or [""])[0]
+
+
+def _read_agent(table: Any, path: Path, name: str) -> LaneConfig:
+    where = f"agents.{name}"
+    lane = validated(table, LaneConfig, path, where)
+    argv = lane.acp or lane.command
+    if not argv or (lane.acp and lane.command) or lane.kind not in ("acp", "command"):
+        raise CrucibleError("error.agent_kind", file=str(path), name=where)
+    if downloads(argv):
+        raise CrucibleError("error.agent_download", file=str(path), name=where, program=argv[0])
+    return lane
 
 
 def _lane_on(server: Server, model: str) -> LaneConfig:

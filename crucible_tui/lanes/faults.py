@@ -21,6 +21,11 @@ _TELLTALES: dict[Cause, str] = {
     r"|model.{0,80}(not found|does not exist)",
     "too_big": r"context (length|window|size)|prompt is too long",
 }
+_LOGGED_OUT = re.compile(
+    r"(?i)not (logged|signed) in|not authenticated|unauthenticated|unauthori[sz]ed"
+    r"|(log ?in|auth\w*) (is )?(required|failed|expired)|(please|must|need to) (log|sign) ?in"
+    r"|\brun \S* ?/?login|set an auth method|" + _TELLTALES["key"]
+)
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _KEY_SHAPED = re.compile(
     r"\b(?:sk|xai|gsk|hf)[-_][\w*.-]{8,}|\bAIza[\w-]{20,}"
@@ -41,14 +46,24 @@ def _secrets() -> Iterable[str]:
     return sorted({*named, *(s for s in _known_secrets if len(s) >= 4)}, key=len, reverse=True)
 
 
-def redact(text: str) -> str:
+def hide_keys(text: str) -> str:
+    """Hide the keys that this machine has, and nothing that merely looks like one."""
     for secret in filter(None, _secrets()):
         text = text.replace(secret, "•••")
-    return _KEY_SHAPED.sub("•••", text)
+    return text
+
+
+def redact(text: str) -> str:
+    return _KEY_SHAPED.sub("•••", hide_keys(text))
 
 
 def fault(cause: Cause, detail: str = "", retry_after: float | None = None) -> LaneError:
     return LaneError(cause, one_line(redact(clean(detail)), 400), retry_after)
+
+
+def agent_fault(words: str, otherwise: Cause) -> LaneError:
+    """Agents have no common status for being logged out, so their words must tell."""
+    return fault("login" if _LOGGED_OUT.search(words) else otherwise, words)
 
 
 def http_fault(status: int, detail: str, retry_after: str | None = None) -> LaneError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -18,6 +19,7 @@ from crucible_tui.lanes import prices
 from crucible_tui.lanes.discovery import Known, discovery_is_on
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.models import Model, ModelShelf, Progress
+from crucible_tui.lanes.programs import located, model_of
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
 
@@ -45,7 +47,10 @@ class LanePool:
 
     async def discover(self) -> None:
         if discovery_is_on():
-            found = self.known.provider_lanes(self.keys) | await self.known.server_lanes()
+            # A keyring is slow to open, and may wait for the user to unlock it.
+            found = await asyncio.to_thread(self.known.provider_lanes, self.keys)
+            found |= await self.known.server_lanes()
+            found |= {n: lane for n, lane in self.known.agent_lanes().items() if n not in found}
             self.discovered = {n: lane for n, lane in found.items() if n not in self.configured}
 
     @property
@@ -77,15 +82,23 @@ class LanePool:
             return replace(lane, api_key_env=variable)
         return lane
 
+    def is_agent(self, name: str) -> bool:
+        """Whether the lane is a program, which edits files by itself when it is given a site."""
+        return self.config_of(name).kind in ("acp", "command")
+
+    def argv_of(self, name: str) -> list[str]:
+        """The command that starts an agent. It is empty for any other lane."""
+        lane = self.config_of(name)
+        return located(lane.acp or lane.command or [], self._paths.config)
+
     def embedded_model(self, name: str) -> Model | None:
         source = self.config_of(name).embedded
         return None if source is None else self.shelf.candidates(source)[0]
 
     def info(self, name: str) -> LaneInfo:
         lane, local = self.config_of(name), self.embedded_model(name)
-        program = os.path.basename((lane.acp or lane.command or [""])[0])
-        model = local.name if local else lane.model or program
-        is_ollama = model.startswith("ollama")
+        model = local.name if local else lane.model or model_of(self.argv_of(name))
+        is_ollama = model.startswith("ollama") and not self.is_agent(name)
         listed = prices.look_up(model) if lane.kind in ("direct", "litellm") else {}
         window = _OLLAMA_WINDOW if is_ollama else listed.get("max_input_tokens")
         rates = (listed.get("input_cost_per_token"), listed.get("output_cost_per_token"))
@@ -112,6 +125,8 @@ class LanePool:
 
     def check(self, name: str) -> None:
         """Refuse, before anything is spent, a lane that is sure to fail."""
+        if (argv := self.argv_of(name)) and not shutil.which(argv[0]):
+            raise CrucibleError("error.lane_program", lane=name, program=argv[0])
         try:
             self.keys.require(self.config_of(name).api_key_env)
         except LaneError as error:
@@ -141,6 +156,13 @@ class LanePool:
             from crucible_tui.lanes.direct import DirectLane
 
             return DirectLane(info, lane, self.keys)
+        if self.is_agent(info.name):
+            from crucible_tui.lanes.acp import AcpLane
+            from crucible_tui.lanes.agent import Program
+            from crucible_tui.lanes.command import CommandLane
+
+            program = Program(self.argv_of(info.name), lane.api_key_env, self.keys)
+            return AcpLane(info, program) if info.kind == "acp" else CommandLane(info, program)
         from crucible_tui.lanes.hosted import HostedLane, Worker
 
         self._worker = self._worker or Worker()
@@ -149,7 +171,7 @@ class LanePool:
     async def warm(self, names: Iterable[str]) -> None:
         """Start slow lanes while the user is still typing. A fault will show when one is used."""
         for name in dict.fromkeys(names):
-            if self.config_of(name).kind in ("litellm", "direct"):
+            if self.config_of(name).kind in ("litellm", "direct", "acp"):
                 with suppress(LaneError):
                     await self[name].ready()
 

@@ -19,6 +19,7 @@ _GUARDED = (
     '(trap \'\' TERM; read _ <"/dev/fd/$0"; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@"'
 )
 _GRACE_SECONDS = 0.5
+_LINGER_SECONDS = 2
 _KEPT_BYTES = 2000
 _LONGEST_LINE = 64 * 2**20
 
@@ -50,9 +51,10 @@ class Child:
         argv: Sequence[str],
         *,
         cwd: Path | None = None,
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
         merge_errors: bool = False,
     ) -> Child:
+        """`env` changes this process's environment. A value of None removes the variable."""
         program = shutil.which(os.path.expanduser(argv[0]))
         if program is None:
             raise FileNotFoundError(errno.ENOENT, f"{argv[0]}: {os.strerror(errno.ENOENT)}")
@@ -60,13 +62,14 @@ class Child:
         if os.name == "posix":
             inherited = [_lifeline()]
             argv = ["/bin/sh", "-c", _GUARDED, str(_lifeline()), *argv]
+        variables = {**os.environ, **(env or {})}
         process = await asyncio.create_subprocess_exec(
             *argv,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT if merge_errors else asyncio.subprocess.PIPE,
             cwd=cwd,
-            env={**os.environ, **(env or {})},
+            env={name: value for name, value in variables.items() if value is not None},
             start_new_session=True,
             pass_fds=inherited,
             limit=_LONGEST_LINE,
@@ -88,8 +91,10 @@ class Child:
 
     async def exited(self) -> int:
         """Wait for the program itself. `wait` would also wait for its children's pipes."""
+        pause = 0.002
         while self.process.returncode is None:
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.05, 0.1)  # An agent can run for an hour.
         return self.process.returncode
 
     async def stop(self) -> None:
@@ -102,11 +107,20 @@ class Child:
         finally:
             self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
             self._group_ended = True
-        self.stdin.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(self.exited(), self._draining), 2)
-        # asyncio has no public way to close the pipes of a program whose output was not all read.
-        self.process._transport.close()  # type: ignore[attr-defined]
+            await self._release()
+
+    async def _release(self) -> None:
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LINGER_SECONDS):
+                    await self.exited()
+                    # The group shares this pipe, so it closes when the last of them has gone.
+                    await asyncio.wait([self._draining])
+        finally:
+            if self.stdin.transport.get_write_buffer_size():
+                self.stdin.transport.abort()
+            # asyncio has no public way to close the pipes of a program that was not read out.
+            self.process._transport.close()  # type: ignore[attr-defined]
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):

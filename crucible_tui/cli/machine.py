@@ -1,0 +1,5 @@
+"""The commands that report on this machine."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,39 @@
+"""An agent that speaks the Agent Client Protocol."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from importlib import import_module
+
+from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request
+from crucible_tui.lanes.agent import Program, prompt_of
+
+
+class AcpLane:
+    def __init__(self, info: LaneInfo, program: Program) -> None:
+        self.info, self._program = info, program
+
+    async def ready(self) -> None:
+        # The protocol's library takes two seconds to import, which would freeze the room.
+        await asyncio.to_thread(import_module, "crucible_tui.lanes.acp_client")
+
+    async def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
+        from crucible_tui.lanes.acp_client import Conversation
+
+        finish = None
+        async with self._program.running(request) as (child, folder):
+            conversation = Conversation(child, request.site, self.info.timeout)
+            async with aclosing(conversation.hold(folder, prompt_of(request))) as pieces:
+                async for piece in pieces:
+                    if isinstance(piece, Finish):
+                        finish = piece
+                    else:
+                        yield piece
+        # Held back until now, so that whoever sees it knows that nothing is still editing.
+        if finish:
+            yield finish
+
+    async def close(self) -> None:
+        """A process ends with its turn's stream."""
