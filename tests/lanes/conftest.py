@@ -2,7 +2,7 @@ import pytest
 import pytest_asyncio
 
 from crucible_tui.lanes.hosted import Worker
-from tests.lanes.rig import KEY, Provider, Site, pool_of
+from tests.lanes.rig import KEY, Provider, Site, Vault, pool_of, write_config
 
 
 @pytest.fixture
@@ -16,6 +16,33 @@ def provider(clean_environment, monkeypatch):
 def site():
     with Site() as made:
         yield made
+
+
+@pytest.fixture
+def servers(clean_environment, site, monkeypatch, tmp_path):
+    """Turns discovery on. What it returns adds to the user's `discovery.toml`."""
+
+    def extend(more=""):
+        write_config(
+            "discovery.toml",
+            f'[servers]\nollama = {{ api = "ollama", url = "{site.url}" }}\n'
+            f'lmstudio = {{ url = "{site.url}/v1" }}\n{more}',
+        )
+
+    extend()
+    assert all(s.address.startswith(site.url) for s in pool_of().known.servers.values())
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.delenv("CRUCIBLE_NO_DISCOVERY")
+    return extend
+
+
+@pytest.fixture(autouse=True)
+def vault(monkeypatch):
+    """No test here may reach the real keyring."""
+    made = Vault()
+    monkeypatch.setattr("keyring.get_keyring", lambda: made)
+    return made
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

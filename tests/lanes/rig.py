@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from keyring.backend import KeyringBackend
 
 from crucible_tui.core.lane import Finish, LaneError, Request, Text
 from crucible_tui.lanes.keys import Keys
@@ -20,6 +21,7 @@ TURN = "debate/opening/1/critic"
 REQUEST = Request(TURN, "You are the critic.", "Should we move billing in-house?", 24)
 SPEECH = "Billing is a cost centre. 결제는 비용입니다 🙂 and so it should stay outside."
 KEY = "dummy-0f-no-usual-shape"
+AGENT_KINDS = ["acp", "command"]
 HTTP_KINDS = ["direct", "openai", "anthropic"]
 
 
@@ -65,6 +67,26 @@ async def failure(lane, request=REQUEST):
     with pytest.raises(LaneError) as caught:
         await hear(lane, request)
     return caught.value
+
+
+class Vault(KeyringBackend):
+    """A keyring in memory. With a `complaint`, it is locked."""
+
+    priority = 5
+
+    def __init__(self):
+        self.held, self.asked, self.complaint = {}, [], None
+
+    def get_password(self, service, username):
+        self.asked.append(username)
+        if self.complaint:
+            raise RuntimeError(self.complaint)
+        return self.held.get((service, username))
+
+    def set_password(self, service, username, password):
+        if self.complaint:
+            raise RuntimeError(self.complaint)
+        self.held[service, username] = password
 
 
 class _Recording(Handler):
