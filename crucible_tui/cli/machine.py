@@ -1,5 +1,170 @@
 """The commands that report on this machine."""
 
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
 import click
 
-COMMANDS: list[click.Command] = []
+from crucible_tui.cli.console import BAD_INPUT, FINISHED, NO_RULING, Invocation, show, tell
+from crucible_tui.cli.options import flag, json_option, lang_option
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import clean, one_line
+from crucible_tui.storage.locales import Locales, Strings
+
+if TYPE_CHECKING:
+    from crucible_tui.desk.checkup import Checkup, LaneReport
+
+_MARKS = {"ok": "✓", "note": "·", "missing": "!", "fault": "✗"}
+
+
+@click.command()
+@lang_option
+@json_option
+@click.pass_obj
+def lanes(invocation: Invocation, /, lang: str | None, as_json: bool) -> int:
+    """List the lanes, configured and discovered."""
+    import asyncio
+
+    from crucible_tui.desk.checkup import lane_reports
+    from crucible_tui.views.data import dumps
+
+    desk = invocation.desk(lang)
+    asyncio.run(desk.lanes.discover())
+    reports, t = lane_reports(desk.lanes), desk.strings
+    if as_json:
+        show(dumps([_lane_as_data(report, t) for report in reports]))
+        return FINISHED
+    show("\n".join(_lane_table(reports, t)) + "\n")
+    for problem in filter(None, (report.problem for report in reports)):
+        tell(t.tell(problem))
+    return FINISHED
+
+
+@click.command()
+@flag("--ping", help="Make one tiny call on each lane. This starts agents, and may cost a little.")
+@lang_option
+@json_option
+@click.pass_obj
+def doctor(invocation: Invocation, /, ping: bool, lang: str | None, as_json: bool) -> int:
+    """Show what is set up and missing, and how to mend it.
+
+    Exits with 1 if a ping failed, or else with 2 if a file is faulty or a debate can't start.
+    """
+    import asyncio
+
+    from crucible_tui.desk.checkup import Checkup
+    from crucible_tui.views.data import dumps
+
+    checkup = Checkup(lang)
+    if checkup.desk and checkup.desk.config.keys:
+        from crucible_tui.ui.keys import Keymap
+
+        with checkup.checking("config"):
+            Keymap(checkup.desk.config.keys, checkup.paths.config_file)
+    asyncio.run(checkup.run(with_ping=ping))
+    t = _strings(checkup, lang)
+    show(dumps(_checkup_as_data(checkup, t)) if as_json else _checkup_as_text(checkup, t))
+    faulty = {finding.section for finding in checkup.findings if finding.status == "fault"}
+    return NO_RULING if "ping" in faulty else BAD_INPUT if faulty else FINISHED
+
+
+def _strings(checkup: Checkup, language: str | None) -> Strings:
+    """The fault to report may be in the very files that hold the user's language."""
+    if checkup.desk:
+        language = checkup.desk.strings.language
+        with suppress(CrucibleError):
+            checkup.desk.locales["en"].has("doctor.config")
+            checkup.desk.strings.has("doctor.config")
+            return checkup.desk.strings
+    shipped = Locales(Path(os.devnull))
+    return shipped[language or shipped.of_system()]
+
+
+def _per_million(report: LaneReport) -> tuple[float, float] | None:
+    price = report.info.price
+    return (round(price.input * 1e6, 6), round(price.output * 1e6, 6)) if price else None
+
+
+def _lane_as_data(report: LaneReport, t: Strings) -> dict[str, Any]:
+    info, rates = report.info, _per_million(report) or (None, None)
+    return {
+        "name": info.name,
+        "kind": info.kind,
+        "model": info.model,
+        "family": info.family,
+        "origin": report.origin,
+        "input_usd_per_million": rates[0],
+        "output_usd_per_million": rates[1],
+        "context_window": info.context_window,
+        "key_variable": report.key_variable,
+        "key_source": report.key_source,
+        "needs_download": report.needs_download,
+        "problem": report.problem and t.tell(report.problem),
+    }
+
+
+def _lane_table(reports: Sequence[LaneReport], t: Strings) -> list[str]:
+    def row(report: LaneReport) -> list[str]:
+        info, rates, key = report.info, _per_million(report), "–"
+        price = t("lanes.unknown") if rates is None else t("cost.free")
+        if rates and any(rates):
+            price = f"${rates[0]:g} / ${rates[1]:g}"
+        if report.key_variable:
+            key = t(f"lanes.key_{report.key_source or 'unset'}", variable=report.key_variable)
+        origin = t(f"lanes.{report.origin}")
+        return [info.name, info.kind, info.model, info.family, price, origin, key]
+
+    names = ("lane", "kind", "model", "family", "price", "origin", "key")
+    return _aligned([[t(f"lanes.{name}") for name in names], *map(row, reports)])
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[one_line(clean(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
+
+
+def _checkup_as_data(checkup: Checkup, t: Strings) -> dict[str, Any]:
+    from crucible_tui.views.data import SCHEMA, seats_as_data
+
+    plan = checkup.plan
+    return {
+        "schema": SCHEMA,
+        "ok": all(finding.status != "fault" for finding in checkup.findings),
+        "lanes": [_lane_as_data(report, t) for report in checkup.lanes],
+        "tiers": checkup.tiers,
+        "seats": seats_as_data(plan.seats) if plan else [],
+        "estimate": plan and {"calls": plan.calls, "cost_usd": plan.cost_usd},
+        "findings": [
+            {"section": finding.section, "status": finding.status, "text": t.tell(finding.message)}
+            for finding in checkup.findings
+        ],
+    }
+
+
+def _checkup_as_text(checkup: Checkup, t: Strings) -> str:
+    from crucible_tui.desk.announcing import announcement
+    from crucible_tui.desk.checkup import Section
+
+    lines: dict[str, list[str]] = {section: [] for section in get_args(Section)}
+    if checkup.lanes:
+        lines["lanes"] += _lane_table(checkup.lanes, t)
+    if checkup.plan:
+        lines["debate"] += announcement(checkup.plan, t)
+    if checkup.tiers:
+        tiers = ", ".join(f"{tier} → {lane}" for tier, lane in checkup.tiers.items())
+        lines["debate"].append(t("doctor.tiers", tiers=tiers))
+    for finding in checkup.findings:
+        lines[finding.section].append(f"{_MARKS[finding.status]} {t.tell(finding.message)}")
+    parts = ("\n  ".join([t(f"checkup.{name}"), *body]) for name, body in lines.items() if body)
+    return "\n\n".join(parts) + "\n"
+
+
+COMMANDS = [lanes, doctor]

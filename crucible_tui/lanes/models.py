@@ -72,6 +72,11 @@ class ModelShelf:
     def has(self, model: Model) -> bool:
         return self.file_of(model).is_file()
 
+    def is_lost(self, model: Model) -> bool:
+        """Whether it is a local path with nothing there, which no download can mend."""
+        local = self._local(model)
+        return local is not None and not local.exists()
+
     async def obtain(self, source: str, report: Callable[[Progress], None]) -> Model:
         detail = ""
         for model in self.candidates(source):
