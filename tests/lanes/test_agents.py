@@ -13,9 +13,7 @@ from crucible_tui.core.lane import Activity, Finish, Site, Text
 from crucible_tui.core.messages import CrucibleError, Halt
 from tests.agents import FakeAgent
 from tests.bench import processes
-from tests.lanes.rig import KEY, REQUEST, TURN, failure, hear, pool_of
-
-KINDS = ["acp", "command"]
+from tests.lanes.rig import AGENT_KINDS, KEY, REQUEST, TURN, failure, hear, pool_of
 
 
 def lane_of(agent, **more):
@@ -44,7 +42,7 @@ def working_in(tree, permit=None):
     return replace(REQUEST, site=Site(tree, permit))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", AGENT_KINDS)
 async def test_an_executor_edits_its_site_and_is_gone_by_its_finish(kind, tree, monkeypatch):
     for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_AUTHOR_NAME"):
         monkeypatch.setenv(name, "from-a-hook")
@@ -139,7 +137,7 @@ async def test_waiting_for_the_user_is_no_silence_and_a_halt_there_ends_the_turn
     assert not alive(agent) and not (tree / "no.txt").exists()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", AGENT_KINDS)
 async def test_a_cancelled_turn_leaves_no_process(kind, tmp_path):
     agent = FakeAgent(tmp_path, kind).script("", {"spawn": True}, {"say": "I"}, {"hang": True})
     lane = lane_of(agent)
@@ -149,6 +147,15 @@ async def test_a_cancelled_turn_leaves_no_process(kind, tmp_path):
             async for _ in pieces:
                 assert len(alive(agent)) == 2
                 deadline.reschedule(0)
+    assert not alive(agent)
+
+
+@pytest.mark.parametrize("kind", AGENT_KINDS)
+async def test_a_crash_in_mid_reply_is_seen_though_a_child_holds_the_pipes(kind, tmp_path):
+    steps = {"spawn": True}, {"say": "Half"}, {"crash": "out of cheese"}
+    agent = FakeAgent(tmp_path, kind).script("", *steps)
+    error = await failure(lane_of(agent))
+    assert error.cause == "crashed" and "out of cheese" in error.detail
     assert not alive(agent)
 
 
@@ -200,7 +207,7 @@ async def test_a_program_that_does_not_hold_up_its_end_of_acp_is_a_fault(script,
     assert capfd.readouterr().err == ""
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", AGENT_KINDS)
 async def test_a_missing_program_is_refused_and_one_in_the_working_folder_is_not_it(kind):
     Path("tool").symlink_to(sys.executable)
     pool = pool_of(absent={kind: ["no-such-agent"]}, here={kind: ["./tool"]})
@@ -212,7 +219,7 @@ async def test_a_missing_program_is_refused_and_one_in_the_working_folder_is_not
     assert pool.is_agent("here") and not pool.is_agent("embedded")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", AGENT_KINDS)
 def test_each_way_to_fail_is_a_named_gap_in_a_real_debate(kind, bench, tmp_path):
     soon = {"first_word_timeout": 1}
     plans = {
@@ -238,7 +245,7 @@ def test_each_way_to_fail_is_a_named_gap_in_a_real_debate(kind, bench, tmp_path)
     assert [len(agents[seat].calls) for seat in ("critic", "pre-mortem")] == [2, 1]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", AGENT_KINDS)
 async def test_a_flood_of_standard_error_does_not_stop_a_reply(kind, tmp_path):
     agent = FakeAgent(tmp_path, kind).script("", {"flood": 5_000_000}, {"say": "Still here."})
     assert (await hear(lane_of(agent))).pieces == [Text("Still here."), Finish()]

@@ -1,0 +1,157 @@
+"""Discovery, with dummy keys and both servers moved to a port of the test's own."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.lanes.discovery import Server
+from tests.lanes.rig import pool_of
+
+
+def offer(site, ollama=(), lmstudio=()):
+    site.files["/api/tags"] = json.dumps({"models": [{"name": n} for n in ollama]}).encode()
+    site.files["/v1/models"] = json.dumps({"data": [{"id": n} for n in lmstudio]}).encode()
+
+
+async def discovered(**lanes):
+    pool = pool_of(**lanes)
+    await pool.discover()
+    return pool
+
+
+async def test_keys_become_lanes_in_order_of_preference(servers, monkeypatch):
+    for name, key in {"GOOGLE": "dummy-1", "ANTHROPIC": "dummy-2", "OPENAI": " "}.items():
+        monkeypatch.setenv(f"{name}_API_KEY", key)
+    pool = await discovered()
+    assert pool.names == ["anthropic", "gemini"]
+    assert pool.config_of("gemini").api_key_env == "GOOGLE_API_KEY"
+
+
+async def test_a_server_gives_a_free_lane_for_each_family(servers, site):
+    offer(site, ["nomic-embed-text", "qwen3:8b", "qwen3:4b", "llama3.2:3b"], ["google/gemma-3-4b"])
+    pool = await discovered()
+    infos = list(map(pool.info, pool.names))
+    assert [(i.name, i.kind, i.model, i.family) for i in infos] == [
+        ("ollama", "litellm", "ollama_chat/qwen3:8b", "qwen"),
+        ("ollama-meta", "litellm", "ollama_chat/llama3.2:3b", "meta"),
+        ("lmstudio", "direct", "google/gemma-3-4b", "google"),
+    ]
+    assert {info.price.of(1000, 1000) for info in infos} == {0}
+
+
+@pytest.mark.parametrize("answer", [b"<html>", b"[]", b'{"models": null, "data": [{"id": 3}]}'])
+async def test_something_else_on_the_port_is_no_lane(servers, site, answer):
+    site.files |= {"/api/tags": answer, "/v1/models": answer}
+    assert (await discovered()).names == []
+    assert len(site.asked) == 2
+
+
+async def test_a_configured_lane_comes_first_and_keeps_its_name(servers, site):
+    offer(site, ["qwen3:8b"], ["phi-4"])
+    pool = await discovered(lmstudio={"model": "mine", "url": site.url})
+    assert (pool.names, pool.info("lmstudio").model) == (["lmstudio", "ollama"], "mine")
+
+
+async def test_discovery_can_be_turned_off(servers, site, monkeypatch):
+    offer(site, ["qwen3:8b"])
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy-1")
+    monkeypatch.setenv("CRUCIBLE_NO_DISCOVERY", "1")
+    assert ((await discovered()).names, site.asked) == ([], [])
+
+
+async def test_the_user_can_add_a_provider_and_a_family(servers, monkeypatch):
+    servers(
+        '[providers.acme]\nkeys = ["ACME_KEY"]\nmodel = "openai/anvil-2"\n'
+        '[families]\nacme = ["anvil"]'
+    )
+    monkeypatch.setenv("ACME_KEY", "dummy-1")
+    pool = await discovered()
+    assert (pool.names, pool.info("acme").family) == (["acme"], "acme")
+
+
+async def test_a_mistake_in_the_users_file_is_named(servers):
+    servers('[providers.acme]\nkeys = ["ACME_KEY"]\nmodle = "x"')
+    with pytest.raises(CrucibleError) as caught:
+        await discovered()
+    assert caught.value.message.values["name"] == "providers.acme.modle"
+
+
+@pytest.mark.parametrize(
+    ("host", "address"),
+    [
+        ("", "http://127.0.0.1:9"),
+        ("box", "http://box:9"),
+        (":8", "http://127.0.0.1:8"),
+        ("0.0.0.0:8", "http://127.0.0.1:8"),
+        ("https://box/", "https://box"),
+    ],
+)
+def test_a_variable_can_move_a_server(monkeypatch, host, address):
+    monkeypatch.setenv("BOX_HOST", host)
+    assert Server("http://127.0.0.1:9", host_env="BOX_HOST").address == address
+
+
+def install(folder, *names):
+    """Programs that leave a trace if they are ever started."""
+    for name in names:
+        (folder / name).write_text('#!/bin/sh\n: > "$0.started"\n')
+        (folder / name).chmod(0o755)
+
+
+async def test_agents_on_the_path_come_last_and_are_not_started(
+    servers, site, tmp_path, monkeypatch
+):
+    offer(site, ["qwen3:8b"])
+    monkeypatch.setenv("GEMINI_API_KEY", "dummy-1")
+    install(tmp_path / "bin", "codex", "gemini", "claude-agent-acp", "goose", "npx")
+    (tmp_path / "bin" / "kimi").write_text("not a program")
+    pool = await discovered()
+    assert [(i.name, i.kind, i.family) for i in map(pool.info, pool.names)] == [
+        ("gemini", "litellm", "google"),
+        ("ollama", "litellm", "qwen"),
+        ("claude-agent", "acp", "anthropic"),
+        ("gemini-cli", "acp", "google"),
+        ("codex", "command", "openai"),
+        ("goose", "acp", "goose"),
+    ]
+    await pool.warm(["goose", "codex"])
+    assert not list(tmp_path.glob("bin/*.started"))
+
+
+async def test_a_program_in_the_working_folder_is_no_lane(servers, monkeypatch):
+    install(Path.cwd(), "codex")
+    monkeypatch.setenv("PATH", ".")
+    assert (await discovered()).names == []
+
+
+async def test_the_user_can_add_an_agent_and_replace_one(servers, tmp_path):
+    servers(
+        '[agents]\nanvil = { command = ["anvil", "-"], family = "acme" }\n'
+        'goose = { acp = ["goose", "acp"], family = "google" }'
+    )
+    install(tmp_path / "bin", "anvil", "goose")
+    pool = await discovered()
+    assert {n: pool.info(n).family for n in pool.names} == {"goose": "google", "anvil": "acme"}
+
+
+@pytest.mark.parametrize(
+    ("entry", "key"),
+    [
+        ('acp = ["npx", "anvil"]', "error.agent_download"),
+        ('model = "anvil"', "error.agent_kind"),
+        ('acp = ["anvil"], command = ["anvil"]', "error.agent_kind"),
+        ("acp = []", "error.value"),
+    ],
+)
+async def test_an_agent_entry_must_name_an_installed_program(servers, entry, key):
+    servers(f"[agents]\nanvil = {{ {entry} }}")
+    with pytest.raises(CrucibleError) as caught:
+        await discovered()
+    assert caught.value.message.key == key
+
+
+async def test_a_stored_key_is_discovered(servers, vault):
+    pool_of().keys.store("XAI_API_KEY", "dummy-1")
+    assert ((await discovered()).names, vault.asked) == (["xai"], ["XAI_API_KEY"])

@@ -1,0 +1,75 @@
+"""Children stay children: they keep litellm out of this process, and never outlive it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from crucible_tui.storage.processes import Child
+from tests.bench import descendants, wait_until_gone
+from tests.lanes.rig import SPEECH, write_config
+
+PARENT = """
+import asyncio, json, sys
+from crucible_tui.core.lane import Request, Text
+from crucible_tui.desk.desk import Desk
+from crucible_tui.storage.processes import Child
+
+async def main():
+    lane = Desk().lanes["lab"]
+    await lane.ready()
+    pieces = [piece async for piece in lane.stream(Request("t", "s", "u", 9))]
+    stubborn = await Child.start(["sh", "-c", "trap '' TERM HUP; sleep 600 & echo; sleep 600"])
+    await stubborn.stdout.readline()
+    text = "".join(piece.text for piece in pieces if isinstance(piece, Text))
+    print(json.dumps([text, list(sys.modules)]), flush=True)
+    await asyncio.sleep(600)
+
+asyncio.run(main())
+"""
+
+
+def test_litellm_stays_in_its_child_and_no_child_survives_a_killed_parent(provider):
+    lane = f'model = "openai/gpt-4o"\napi_base = "{provider.url}/v1"\napi_key_env = "LAB_PASS"'
+    write_config("config.toml", f"[lanes.lab]\n{lane}")
+    with subprocess.Popen([sys.executable, "-c", PARENT], stdout=subprocess.PIPE) as parent:
+        try:
+            text, modules = json.loads(parent.stdout.readline())
+            family = descendants(parent.pid)
+        finally:
+            parent.kill()
+    assert text == SPEECH
+    assert not {"litellm", "openai", "acp", "keyring"} & set(modules)
+    assert len(family) >= 3
+    wait_until_gone(family)
+
+
+async def test_stopping_ends_a_group_that_ignores_the_polite_signal():
+    child = await Child.start(["sh", "-c", "trap '' TERM; sleep 600 & echo; sleep 600"])
+    await child.stdout.readline()
+    family = descendants(child.process.pid) | {child.process.pid}
+    await child.stop()
+    assert len(family) >= 3 and not child.running
+    wait_until_gone(family)
+
+
+async def test_a_process_that_left_the_group_cannot_hold_up_a_stop(monkeypatch):
+    monkeypatch.setattr("crucible_tui.storage.processes._LINGER_SECONDS", 0.05)
+    script = "import subprocess as s; print(s.Popen(['sleep', '600'], start_new_session=True).pid)"
+    child = await Child.start([sys.executable, "-c", script])
+    escaped = int(await child.stdout.readline())
+    try:
+        child.stdin.write(bytes(1_000_000))
+        await child.stop()
+        await child.stop()
+        assert await child.stdout.read() == b""
+    finally:
+        os.kill(escaped, signal.SIGKILL)
+
+
+async def test_a_missing_program_is_named():
+    with pytest.raises(FileNotFoundError, match="no-such-program"):
+        await Child.start(["no-such-program"])
