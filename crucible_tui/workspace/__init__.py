@@ -1,1 +1,1 @@
-"""Reads the user's git repository, and never changes it."""
+"""Git work: review targets, and the worktrees in which agents write code."""

@@ -1,0 +1,38 @@
+"""What a code move makes: an attempt's changes, and the result of a command run on them."""
+
+from __future__ import annotations
+
+import base64
+
+from crucible_tui.core.records import Record
+
+
+class Patch(Record, frozen=True):
+    """All that an attempt changed, against the user's files as the session found them."""
+
+    # Clean text for people and judges, without binary hunks.
+    diff: str = ""
+    # Git's exact bytes in base64, where `diff` is not exactly those.
+    raw: str = ""
+    # A renamed file is here under both names, since both are touched.
+    files: list[str] = []
+    # Lines added and removed.
+    size: int = 0
+    # The saved copy, relative to the session's folder.
+    file: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.diff or self.raw)
+
+    @property
+    def data(self) -> bytes:
+        return base64.b64decode(self.raw) if self.raw else self.diff.encode()
+
+
+class Check(Record, frozen=True):
+    """One command's result. `output` is the start of what it wrote to either stream."""
+
+    command: str
+    passed: bool = False
+    output: str = ""
+    timed_out: bool = False

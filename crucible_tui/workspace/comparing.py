@@ -1,0 +1,138 @@
+"""Asks git what changed, and leaves no trace in the repository."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.targets import Section, Target, assemble
+from crucible_tui.storage.files import decode, explained
+from crucible_tui.workspace.diffs import review_sections
+from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError, borrow_objects, copy_index
+
+# Git does not load a file past this size; it calls it binary.
+LARGEST_COMPARED = 32 * 2**20
+_SNIFFED_BYTES = 8000
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# Spares a look inside each of a thousand icons.
+_SURELY_BINARY = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".woff", ".woff2", ".pyc")
+
+
+class Comparer:
+    def __init__(self, repository: Path, name: str) -> None:
+        self._git = Git(repository).using(f"core.bigFileThreshold={LARGEST_COMPARED}")
+        self._name = name
+
+    def uncommitted(self, base: str | None) -> Target:
+        commit = self._merge_base(base, "HEAD") if base else self.resolve("HEAD")
+        old = commit or self._empty_tree()
+        places = self._git.ask("rev-parse", "--git-path", "index", "--git-path", "objects")
+        index, objects = (self._git.folder / place for place in places.split("\n"))
+        with explained("error.read", index), tempfile.TemporaryDirectory() as scratch:
+            # New files show only once an index lists them, so they are listed in a copy.
+            own_index, own_objects = Path(scratch, "index"), Path(scratch, "objects")
+            copy_index(index, own_index)
+            borrow_objects(own_objects, objects)
+            git = self._git.using(GIT_INDEX_FILE=own_index, GIT_OBJECT_DIRECTORY=own_objects)
+            # Status 1 is for a nested repository without a commit, which git can't list.
+            git.ask("add", "--all", "--intent-to-add", "--ignore-errors", fine=(0, 1))
+            return assemble(self._sections(git, "diff-index", old), self._name)
+
+    def range(self, old: str, new: str, *, from_merge_base: bool) -> Target:
+        old = self._merge_base(old, new) if from_merge_base else self._required(old, "tree")
+        return self._between(old, self._required(new, "tree"))
+
+    def commit(self, commit: str) -> Target:
+        """Against its first parent. That is read from the object, since a shallow log hides it."""
+        second_line = self._git.ask("cat-file", "commit", commit).split("\n")[1]
+        kind, _, parent = second_line.partition(" ")
+        old = self._required(parent, "tree") if kind == "parent" else self._empty_tree()
+        return self._between(old, commit)
+
+    def resolve(self, revision: str, kind: str = "commit") -> str | None:
+        verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+        try:
+            found = self._git.ask(*verify, f"{revision}^{{{kind}}}")
+        except GitError:
+            return None
+        return found if found.isalnum() else None
+
+    def _required(self, revision: str, kind: str = "commit") -> str:
+        if found := self.resolve(revision, kind):
+            return found
+        raise CrucibleError("error.no_revision", name=revision)
+
+    def _merge_base(self, one: str, other: str) -> str:
+        commits = self._required(one), self._required(other)
+        if found := self._git.ask("merge-base", *commits, fine=(0, 1)):
+            return found
+        raise CrucibleError("error.no_merge_base", one=one, other=other)
+
+    def _empty_tree(self) -> str:
+        return self._git.ask("hash-object", "-t", "tree", "--stdin")
+
+    def _between(self, old: str, new: str) -> Target:
+        return assemble(self._sections(self._git, "diff-tree", old, new), self._name)
+
+    def _sections(self, git: Git, command: str, *trees: str) -> Iterator[Section]:
+        size = 0
+        with git.stream(command, *PATCH_OPTIONS, *trees, "--") as output:
+            for section in review_sections(output, self._name):
+                if section.left_out == "binary":
+                    self._read_as_text(section, on_disk=command == "diff-index")
+                size += sum(len(line.text.encode(errors="replace")) + 2 for line in section.lines)
+                if size > limits.FILE_BYTES:
+                    raise self._too_big()
+                yield section
+
+    def _too_big(self) -> CrucibleError:
+        return CrucibleError("error.too_big", file=self._name, limit=limits.FILE_BYTES // 2**20)
+
+    def _read_as_text(self, section: Section, *, on_disk: bool) -> None:
+        """Git calls UTF-16 binary, and whatever an attribute tells it to. Look for ourselves."""
+        if section.path.lower().endswith(_SURELY_BINARY):
+            return
+        sides = []
+        for blob, is_new in zip(section.blobs, (False, True), strict=True):
+            data = self._content(blob, section.path if on_disk and is_new else None)
+            if data is None:
+                return
+            try:
+                sides.append(decode(data, section.path).text.encode())
+            except CrucibleError:
+                return
+        with explained("error.write", tempfile.gettempdir()), tempfile.TemporaryDirectory() as work:
+            for name, data in zip(("old", "new"), sides, strict=True):
+                Path(work, name).write_bytes(data)
+            compare = ("diff", "--no-index", "--text", *PATCH_OPTIONS, "old", "new")
+            with Git(Path(work)).stream(*compare, fine=(0, 1)) as output:
+                compared = list(review_sections(output, self._name))
+        if not any(part.left_out for part in compared):
+            section.left_out = None
+            section.lines = [line for part in compared for line in part.lines]
+
+    def _content(self, blob: str, path: str | None) -> bytes | None:
+        """One side of a change, or None if it is plainly binary."""
+        if not blob.strip("0"):
+            return b""
+        if path and os.path.islink(self._git.folder / path):
+            return None
+        with (
+            explained("error.read", path or blob),
+            open(self._git.folder / path, "rb")
+            if path
+            else self._git.stream("cat-file", "blob", blob) as stream,
+        ):
+            start = stream.read(_SNIFFED_BYTES)
+            if b"\0" in start and not start.startswith(_WIDE_MARKS):
+                return None
+            data = start + stream.read(LARGEST_COMPARED)
+        if len(data) <= LARGEST_COMPARED:
+            return data
+        if b"\0" in data and not start.startswith(_WIDE_MARKS):
+            return None
+        raise self._too_big()

@@ -1,0 +1,118 @@
+"""Works out what the user asked to have reviewed, and reads it."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from pathlib import Path
+from typing import IO
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.targets import (
+    Target,
+    TargetFile,
+    TargetLine,
+    assemble,
+    clean_lines,
+    clean_path,
+)
+from crucible_tui.storage.files import decode, explained, read_bytes
+from crucible_tui.workspace.comparing import LARGEST_COMPARED, Comparer
+from crucible_tui.workspace.diffs import review_sections
+from crucible_tui.workspace.git import find_repository
+from crucible_tui.workspace.leaving_out import reason_to_leave_out
+
+# The most of a patch to take from standard input. What is left out of it does not count as target.
+PATCH_BYTES = LARGEST_COMPARED
+_RANGE = re.compile(r"(|.*[^./])(\.\.\.?)(|[^./].*)")
+_REFLOG_DATE = re.compile(r"@\{[^}]*\}")
+_FILE_ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}$")
+
+
+def read_target(argument: str | None, base: str | None, cwd: Path) -> Target | None:
+    """The target that an argument names, or None if the argument is a question."""
+    argument = (argument or "").strip()
+    if argument in ("", "diff"):
+        name = f"diff {base}" if base else "diff"
+        return Comparer(find_repository(cwd), name).uncommitted(base)
+    if base:
+        raise CrucibleError("error.base_needs_diff")
+    if "\0" in argument:
+        return None
+    path = cwd / os.path.expanduser(argument)
+    if os.path.lexists(path):
+        return _read_path(path, argument, cwd)
+    words = _REFLOG_DATE.sub("", argument).split()
+    if len(words) > 1 or argument.endswith(("?", "？")):
+        if _is_spaced_path(argument, path, cwd):
+            raise CrucibleError("error.no_file", file=argument)
+        return None
+    if ends := _RANGE.fullmatch(argument):
+        old, new = ends[1] or "HEAD", ends[3] or "HEAD"
+        comparer = Comparer(find_repository(cwd), argument)
+        return comparer.range(old, new, from_merge_base=ends[2] == "...")
+    return _read_commit(argument, cwd)
+
+
+def read_patch(data: bytes, name: str) -> Target:
+    return _read_patch(io.BytesIO(data), name)
+
+
+def _read_patch(stream: IO[bytes], name: str) -> Target:
+    wide = stream.read(2) in (b"\xff\xfe", b"\xfe\xff")
+    stream.seek(0)
+    if wide:  # PowerShell's `>` writes UTF-16.
+        data = stream.read(PATCH_BYTES + 1)
+        if len(data) > PATCH_BYTES:
+            raise CrucibleError("error.too_big", file=name, limit=PATCH_BYTES // 2**20)
+        stream = io.BytesIO(decode(data, name).text.encode())
+    return assemble(review_sections(stream, name), name)
+
+
+def _is_spaced_path(argument: str, path: Path, cwd: Path) -> bool:
+    """Tells a mistyped `design notes.md` from a question that ends in a file's name."""
+    if "\n" in argument or not _FILE_ENDING.search(argument):
+        return False
+    in_real_folder = path.parent != cwd and os.path.isdir(path.parent)
+    return in_real_folder or argument.startswith(("./", "../", "~/")) or len(argument.split()) <= 2
+
+
+def _read_commit(word: str, cwd: Path) -> Target | None:
+    like_path = "/" in word or bool(_FILE_ENDING.search(word))
+    # Korean can ask a whole question without a space.
+    like_question = not like_path and not word.isascii()
+    try:
+        comparer = Comparer(find_repository(cwd), word)
+    except CrucibleError:
+        if not (like_path or like_question):
+            raise
+    else:
+        if commit := comparer.resolve(word):
+            return comparer.commit(commit)
+    if like_question:
+        return None
+    raise CrucibleError("error.no_target", name=word)
+
+
+def _read_path(path: Path, argument: str, cwd: Path) -> Target:
+    if os.path.isdir(path):
+        if os.path.lexists(path / ".git"):
+            raise CrucibleError("error.whole_repository", folder=argument)
+        raise CrucibleError("error.folder", file=argument)
+    shown = Path(os.path.abspath(path))
+    if shown.is_relative_to(os.path.abspath(cwd)):
+        shown = shown.relative_to(os.path.abspath(cwd))
+    name = clean_path(shown.as_posix())
+    if path.suffix.lower() in (".patch", ".diff"):
+        with explained("error.read", argument), path.open("rb") as stream:
+            return _read_patch(stream, name)
+    if "secret" in map(reason_to_leave_out, (path.as_posix(), os.path.realpath(path))):
+        raise CrucibleError("error.secret_file", file=argument)
+    text = decode(read_bytes(path), argument).text
+    if not text.strip():
+        raise CrucibleError("error.empty_file", file=argument)
+    end = "\n" if "\n" in text else "\r"
+    texts = clean_lines(text.removesuffix(end).split(end))
+    lines = [TargetLine(" ", number, line) for number, line in enumerate(texts, 1)]
+    return Target("file", name, [TargetFile(name, lines)])
