@@ -1,0 +1,1 @@
+"""Compares one call, a majority vote and the debate, on questions with known answers."""

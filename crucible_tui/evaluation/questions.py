@@ -1,0 +1,52 @@
+"""A file of yes/no questions: JSON Lines, each with `question` and `answer`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import clean, fold
+from crucible_tui.storage.files import read_text
+
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "예", "네"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "아니오", "아니요"), False),
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    line: int
+    text: str
+    answer: bool
+
+
+def yes_or_no(value: object) -> bool | None:
+    return _ANSWERS.get(fold(str(value)).strip(" \t\n.!*"))
+
+
+def read_questions(path: Path) -> list[Question]:
+    lines = enumerate(read_text(path).split("\n"), 1)
+    questions = [_question(line, number, path) for number, line in lines if line.strip()]
+    if not questions:
+        raise CrucibleError("evaluation.no_questions", file=str(path))
+    return questions
+
+
+def _question(line: str, number: int, path: Path) -> Question:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        row = None
+    if not isinstance(row, dict):
+        raise CrucibleError("evaluation.bad_line", file=str(path), line=number)
+    fields = {key.strip().lower(): value for key, value in row.items()}
+    text, answer = fields.get("question"), yes_or_no(fields.get("answer"))
+    if not isinstance(text, str) or not clean(text).strip():
+        raise CrucibleError("evaluation.bad_line", file=str(path), line=number)
+    if answer is None:
+        raise CrucibleError("evaluation.bad_answer", file=str(path), line=number)
+    return Question(number, limits.check_length(clean(text).strip()), answer)

@@ -1,0 +1,123 @@
+"""Puts each question to the debate, then to a vote of as many calls, through the real engine."""
+
+from __future__ import annotations
+
+import copy
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from crucible_tui.core import asking, events
+from crucible_tui.core.floor import Floor
+from crucible_tui.core.messages import Halt
+from crucible_tui.core.records import Turn, Usage, total
+from crucible_tui.core.state import State
+from crucible_tui.desk.desk import Desk
+from crucible_tui.desk.orders import Order
+from crucible_tui.desk.planning import Plan, make_plan
+from crucible_tui.desk.sitting import Sitting, begin
+from crucible_tui.engine.fitting import expected_tokens
+from crucible_tui.evaluation.questions import Question
+from crucible_tui.evaluation.voting import BALLOT_WORDS, ballot_cues, ballot_prompt
+from crucible_tui.storage.sessions import SessionStore
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`to_verdict` leaves out the double check, which measures the verdict and never changes it."""
+
+    question: Question
+    debate: State
+    to_verdict: Usage
+    ballots: list[Turn]
+    vote_usage: Usage
+
+
+async def _unattended(question: asking.Question) -> asking.Answer:
+    return question.answer()
+
+
+class Evaluation:
+    """Each debate is a session. One more holds the ballots, with a round for each question."""
+
+    def __init__(
+        self, desk: Desk, order: Order, questions: Sequence[Question], folder: Path
+    ) -> None:
+        # The same lanes, but sessions of its own, which stay out of the user's library.
+        self.desk = copy.copy(desk)
+        self.desk.lanes = desk.lanes
+        self.desk.store = SessionStore(replace(desk.paths, data=folder))
+        options = {"mode": "auto", "double_check": True}
+        self.order = replace(order, format="debate", options=options, no_context=True)
+        self.questions = questions
+        self.trials: list[Trial] = []
+        self._states: list[State] = []
+
+    @property
+    def usage(self) -> Usage:
+        """All that was spent, on an unfinished question too."""
+        return total(state.usage for state in self._states)
+
+    def plan(self) -> Plan:
+        """The whole run, priced as if every question were like the first."""
+        one = make_plan(self.desk, replace(self.order, question=self.questions[0].text))
+        count, ballots, seat = len(self.questions), one.calls - 1, one.seats[-1]
+        price = self.desk.lanes.info(seat.lane).price
+        reads = ballot_prompt(one.brief.question, seat).tokens
+        each = price.of(reads, expected_tokens(BALLOT_WORDS, one.brief.language)) if price else 0
+        known = count * (one.known_cost_usd + ballots * each)
+        return replace(
+            one,
+            calls=count * (one.calls + ballots),
+            cost_usd=None if one.cost_usd is None else known,
+            known_cost_usd=known,
+            remarks=[remark for remark in one.remarks if remark.key != "notice.either_or"],
+        )
+
+    async def put(self, question: Question, ballot_box: Sitting) -> Trial:
+        """Raises Halt if the lane fails or the budget runs out: neither is a wrong answer."""
+        if ballot_box.state not in self._states:
+            self._states.append(ballot_box.state)
+        debate, to_verdict = await self._debate(question)
+        ballots, usage = await self._vote(question, ballot_box, to_verdict.calls)
+        self.trials.append(Trial(question, debate, to_verdict, ballots, usage))
+        return self.trials[-1]
+
+    def _budget_for(self, state: State | None) -> float | None:
+        """The run's budget, less what its other sessions spent."""
+        if self.order.budget is None:
+            return None
+        others = (usage for s in self._states if s is not state for usage in s.spending)
+        spent = sum(u.estimate_usd if u.cost_usd is None else u.cost_usd for u in others)
+        return max(self.order.budget - spent, 0)
+
+    async def _debate(self, question: Question) -> tuple[State, Usage]:
+        order = replace(self.order, question=question.text, budget=self._budget_for(None))
+        sitting = Sitting(self.desk, begin(self.desk, make_plan(self.desk, order)), _unattended)
+        state, at_rulings = sitting.state, []
+        self._states.append(state)
+
+        def note_usage(event: events.Event) -> None:
+            if isinstance(event, events.Spoke) and event.turn.kind == "ruling":
+                at_rulings.append(state.usage)
+
+        sitting.session.listeners.append(note_usage)
+        try:
+            if await sitting.run() != "finished":
+                raise Halt(*state.reasons)
+        finally:
+            sitting.close()
+        return state, at_rulings[-1]
+
+    async def _vote(self, question: Question, box: Sitting, count: int) -> tuple[list[Turn], Usage]:
+        cues = ballot_cues(question.text, question.line, box.state.table[-1], count)
+        ballots: list[Turn] = []
+
+        async def cast(floor: Floor) -> None:
+            ballots.extend(await floor.all_speak(cues))
+
+        box.session.append(events.Resumed(time.time(), self._budget_for(box.state)))
+        before = len(box.state.spending)
+        await box.runner.aside(cast)
+        return ballots, total(box.state.spending[before:])
