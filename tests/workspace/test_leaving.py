@@ -54,7 +54,8 @@ async def test_kill_9_loses_nothing(calls, swept, project, open_shop, tmp_path):
         try:
             assert victim.stdout.readline() == b"stopped\n"
             remaining = open_shop().remaining
-            assert await sweep(Paths.find()) == [] and open_shop().remaining == remaining
+            assert await sweep(Paths.find()) == []  # The session is still alive.
+            assert all(tree.exists() for tree in remaining)
             children = descendants(victim.pid)
         finally:
             victim.kill()
