@@ -38,13 +38,14 @@ _OWN = {
     "user.email": EMAIL,
 }
 _WHOLE_TREE = ("core.sparseCheckout=false", "index.sparse=false")
+_IN_WORKTREES = ("submodule.recurse=false", "core.checkStat=default")
 
 
 class PrivateRepository:
     def __init__(self, session_folder: Path) -> None:
         self.session_folder = session_folder
         self.path = session_folder / "repo.git"
-        self.git = Git(self.path).using(*_WHOLE_TREE, "submodule.recurse=false", GIT_DIR=self.path)
+        self.git = Git(self.path).using(*_WHOLE_TREE, *_IN_WORKTREES, GIT_DIR=self.path)
         # `git worktree add` reads every other worktree's record, and fails on half of one.
         self.adding = asyncio.Lock()
         # The base is in a file as well as a ref, since an agent can move or delete any ref.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from crucible_tui.workspace.patches import patch_file
 from crucible_tui.workspace.private import PrivateRepository
 from crucible_tui.workspace.removal import remove
 from crucible_tui.workspace.staging import changed, listing, stage, unlisted
+
+_BACKDATED_SECONDS = 4
 
 
 class Note(msgspec.Struct):
@@ -75,7 +78,17 @@ class Worktree:
             add = ("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout")
             await self._private.git.run(*add, self.path, self._private.base)
         await self._git.run("read-tree", "--reset", "-u", tree)
+        await asyncio.to_thread(self._backdate, await self._git.names("ls-files", "-z"))
+        await self._git.run("update-index", "-q", "--ignore-submodules", "--refresh")
         copy_index(self._index, self._record / "index")
+
+    def _backdate(self, paths: list[str]) -> None:
+        """Git reads every file that is as new as the index, to the second, at every look. Once
+        they are older, it needs to read them only once more, and any edit shows in their times."""
+        earlier = time.time() - _BACKDATED_SECONDS
+        for path in paths:
+            with suppress(OSError):
+                os.utime(f"{self.path}/{path}", (earlier, earlier), follow_symlinks=False)
 
     async def note_setup(self, note: Note) -> None:
         note.made = set(map(os.fsencode, await unlisted(self._git)))
