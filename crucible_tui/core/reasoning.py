@@ -16,8 +16,16 @@ _PAIRS = (
 )
 _CLOSER = dict(_PAIRS)
 _TAGS = [tag for pair in _PAIRS for tag in pair]
-# A tag in backticks is being talked about, as in a review of code that handles such tags.
-_TAG = re.compile("(?<!`)(?:" + "|".join(map(re.escape, _TAGS)) + ")", re.IGNORECASE | re.ASCII)
+_ANY_TAG = "|".join(map(re.escape, _TAGS))
+# A tag in a code span or a closed fence is being talked about, as in a review of code that
+# handles such tags.
+_CODE = r"^ {0,3}```[^`\n]*\n(?:(?! {0,3}```).*\n)*+ {0,3}```|(?<!`)`(?=[^`\s])[^`\n]{1,200}`"
+_TAG_OR_CODE = re.compile(rf"{_CODE}|(?P<tag>{_ANY_TAG})", re.I | re.ASCII | re.MULTILINE)
+# Reasoning may end in code, so there a tag is a mention only with a backtick on each side.
+_END_OF = {
+    opener: re.compile(rf"(?<!`){tag}|{tag}(?!`)", re.IGNORECASE | re.ASCII)
+    for opener, tag in zip(_CLOSER, map(re.escape, _CLOSER.values()), strict=True)
+}
 _LONGEST_TAG = max(map(len, _TAGS))
 
 
@@ -29,20 +37,17 @@ def public_text(reply: str, *, partial: bool = False) -> str:
     """
     text = clean(reply)
     kept: list[str] = []
-    position = 0
-    awaited: str | None = None
-    for match in _TAG.finditer(text):
-        tag = match.group().lower()
-        if awaited is None and tag in _CLOSER:
-            kept.append(text[position : match.start()])
-            awaited = _CLOSER[tag]
-        elif awaited is None:
+    start = position = 0
+    while match := _TAG_OR_CODE.search(text, position):
+        tag, position = (match["tag"] or "").lower(), match.end()
+        if tag in _CLOSER and not text.endswith("`", 0, match.start()):
+            kept.append(text[start : match.start()])
+            end = _END_OF[tag].search(text, position)
+            start = position = end.end() if end else len(text)
+        elif tag and tag not in _CLOSER:
             # Some chat templates put the opening tag in the prompt, so all before was reasoning.
-            kept, position = [], match.end()
-        elif tag == awaited:
-            awaited, position = None, match.end()
-    if awaited is None:
-        kept.append(text[position:])
+            kept, start = [], position
+    kept.append(text[start:])
     public = "".join(kept)
     return (_without_tag_start(public) if partial else public).strip()
 

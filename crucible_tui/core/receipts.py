@@ -6,7 +6,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from crucible_tui.core.records import USER, Quote
 from crucible_tui.core.speech import LABEL_TAG, blockquotes, own_words, read_speech
@@ -15,6 +16,9 @@ from crucible_tui.core.text import clean, fold, one_line
 Span = tuple[int, int]
 
 FEWEST_WORDS = 3
+# With enough ellipses, any sentence can be picked out of a long speech word by word.
+_MOST_FRAGMENTS = 8
+_SPARE_TRIES = 20
 _TOKEN = re.compile(
     r"(?:(?<![\w%)])[-−+])?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*"
     r"|[^\W\d_]+(?:['’ʼ][^\W\d_]+)*|[$€£¥₩%％<>≤≥≠]"
@@ -54,21 +58,28 @@ class _Words:
         self.spans: list[Span] = []
         self.tokens: list[str] = []
         self.starts: list[int] = []
-        self.key = ""
+        parts: list[str] = []
+        length = 0
         for match in _TOKEN.finditer(text):
             token = re.sub("['’ʼ]", "", fold(match.group())).replace("−", "-")
+            if not token:
+                continue
             # Korean spacing varies from writer to writer, but "not able" is never "notable".
-            if self.key and not _UNSPACED_SCRIPT.search(self.key[-1] + token[:1]):
-                self.key += " "
-            self.starts.append(len(self.key))
-            self.key += token
+            gap = " " if parts and not _UNSPACED_SCRIPT.search(parts[-1][-1] + token[0]) else ""
+            self.starts.append(length + len(gap))
+            parts.append(gap + token)
+            length += len(parts[-1])
             self.tokens.append(token)
             self.spans.append(match.span())
+        self.key = "".join(parts)
 
-    def occurrences(self, key: str, after: int = -1) -> Iterator[tuple[int, int]]:
-        """The first and last token of each place, past token `after`, that holds `key` whole."""
-        position = self.starts[after] if after >= 0 else -1
-        while (position := self.key.find(key, position + 1)) >= 0:
+    def occurrences(self, key: str) -> Iterator[tuple[int, int]]:
+        """The first and last token of each place that holds `key` whole."""
+        position = -1
+        # Only a text that repeats itself can hold a long key more often than it has room for.
+        for _ in range(len(self.key) // len(key) + _SPARE_TRIES):
+            if (position := self.key.find(key, position + 1)) < 0:
+                return
             first = bisect_left(self.starts, position)
             last = bisect_left(self.starts, position + len(key)) - 1
             if first > last or self.starts[first] != position or self._joined(first - 1):
@@ -86,8 +97,12 @@ class _Words:
     def _between(self, index: int) -> str:
         return self.text[self.spans[index][1] : self.spans[index + 1][0]]
 
+    @cached_property
+    def _negations(self) -> list[int]:
+        return [index for index, token in enumerate(self.tokens) if _NEGATION.fullmatch(token)]
+
     def negated(self, first: int, last: int) -> bool:
-        return any(_NEGATION.fullmatch(token) for token in self.tokens[first : last + 1])
+        return bisect_left(self._negations, first) < bisect_left(self._negations, last + 1)
 
     def clips_negation(self, first: int, last: int) -> bool:
         """Whether the words just outside reverse these: before in English, after in Korean."""
@@ -113,16 +128,21 @@ def locate(quote: str, text: str) -> list[Span]:
         return []
     words = _words_of(text)
     fragments = [key for part in _ELLIPSIS.split(quote) if (key := _Words(part).key)]
-    for opening in words.occurrences(fragments[0]) if fragments else ():
-        places = [opening]
-        for fragment in fragments[1:]:
-            place = next(words.occurrences(fragment, after=places[-1][1]), None)
-            if place is None or words.negated(places[-1][1] + 1, place[0] - 1):
-                break
-            places.append(place)
-        else:
-            if not words.clips_negation(places[0][0], places[-1][1]):
-                return [(words.spans[first][0], words.spans[last][1]) for first, last in places]
+    if not 0 < len(fragments) <= _MOST_FRAGMENTS:
+        return []
+    # A later opening never needs an earlier place for another fragment, so each is read once.
+    found = [words.occurrences(fragment) for fragment in fragments]
+    places = [(-1, -1)] * len(fragments)
+    for opening in found[0]:
+        places[0] = opening
+        for index in range(1, len(places)):
+            while places[index][0] <= places[index - 1][1]:
+                if (place := next(found[index], None)) is None:
+                    return []
+                places[index] = place
+        hidden = any(words.negated(a[1] + 1, b[0] - 1) for a, b in pairwise(places))
+        if not hidden and not words.clips_negation(places[0][0], places[-1][1]):
+            return [(words.spans[first][0], words.spans[last][1]) for first, last in places]
     return []
 
 

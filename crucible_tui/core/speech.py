@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from crucible_tui.core.text import fold, sentences
 
@@ -50,7 +51,8 @@ _SUPPORT_OPENING = re.compile(rf"^{_SUPPORT_TAG}\s*", re.IGNORECASE)
 LABEL_TAG = re.compile(
     rf"(?:\*\*)?\\?[\[［【](?P<label>{'|'.join(LABELS)})\\?[\]］】](?:\*\*)?:?", re.IGNORECASE
 )
-FENCE = re.compile(r"\s{0,3}(```|~~~)")
+# Backticks that close on the same line are a code span, not a fence.
+FENCE = re.compile(r"\s{0,3}(`{3,}+(?!.*`)|~{3,})")
 BLOCKQUOTE = re.compile(r"\s{0,8}(?:[-*+] +)?(?:> ?)+")
 LIST_MARKER = re.compile(r"(?P<indent> *)(?P<marker>[-*+•]|\d{1,3}[.)]) +")
 _WRAPPED = re.compile(r"```(?:markdown|md|text)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL | re.IGNORECASE)
@@ -133,28 +135,36 @@ def _take_support(lines: list[str]) -> int | None:
     return None
 
 
+def line_kinds(lines: Sequence[str]) -> Iterator[Literal["prose", "fence", "code"]]:
+    """A fence is closed only by a bare one of its own kind that is at least as long."""
+    fence = ""
+    for line in lines:
+        mark = FENCE.match(line)
+        if mark and not fence:
+            fence = mark[1]
+            yield "fence"
+        elif mark and mark[1].startswith(fence) and not line[mark.end() :].strip():
+            fence = ""
+            yield "fence"
+        else:
+            yield "code" if fence else "prose"
+
+
 def prose_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
     """The numbered lines that are outside code fences."""
-    fence: str | None = None
-    for index, line in enumerate(lines):
-        mark = FENCE.match(line)
-        if mark and fence in (None, mark[1]):
-            fence = None if fence else mark[1]
-        elif fence is None:
-            yield index, line
+    return ((n, lines[n]) for n, kind in enumerate(line_kinds(lines)) if kind == "prose")
 
 
 def blockquotes(body: str) -> list[Blockquote]:
-    found: list[Blockquote] = []
+    runs: list[tuple[int, list[str]]] = []
     for index, line in prose_lines(body.split("\n")):
         marker = BLOCKQUOTE.match(line)
         if not marker or not (words := line[marker.end() :].strip()):
             continue
-        if found and found[-1].line + len(found[-1].lines) == index:
-            found[-1] = Blockquote(found[-1].line, (*found[-1].lines, words))
-        else:
-            found.append(Blockquote(index, (words,)))
-    return found
+        if not runs or runs[-1][0] + len(runs[-1][1]) != index:
+            runs.append((index, []))
+        runs[-1][1].append(words)
+    return [Blockquote(start, tuple(lines)) for start, lines in runs]
 
 
 def own_words(body: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 _ESCAPE_SEQUENCE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[@-Z\\-_]"
@@ -15,6 +15,14 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\uf
 _LINE_END = re.compile("\r\n?|[\u2028\u2029]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
+# Sorting a run of combining marks takes quadratic time, and no writing has one this long.
+_LONG_RUN = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})")
+
+
+def _normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
+    if unicodedata.is_normalized(form, text):
+        return text
+    return "".join(unicodedata.normalize(form, part) for part in _LONG_RUN.split(text))
 
 
 def clean(text: str) -> str:
@@ -22,7 +30,7 @@ def clean(text: str) -> str:
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _ESCAPE_SEQUENCE.sub("", _LINE_END.sub("\n", text))
-    return unicodedata.normalize("NFC", _CONTROL.sub("", text))
+    return _normalised("NFC", _CONTROL.sub("", text))
 
 
 def clean_deep(value: Any) -> Any:
@@ -43,7 +51,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def fold(text: str) -> str:
     """The form in which text is searched and names are compared."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return _normalised("NFKC", text).casefold()
 
 
 def sentences(text: str) -> list[str]:
