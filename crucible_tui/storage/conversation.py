@@ -12,6 +12,7 @@ from crucible_tui.core.reasoning import public_text
 _SPEAKER_KEYS = ("role", "sender", "author", "from", "speaker")
 _WORDS_KEYS = ("content", "text", "parts", "value", "message")
 _NOT_SPEAKERS = ("system", "developer", "tool", "function")
+_NOT_SPEECH = ("thinking", "reasoning", "tool_use", "tool_result")
 
 
 def read_conversation(text: str, name: str) -> str:
@@ -19,7 +20,7 @@ def read_conversation(text: str, name: str) -> str:
     must_be_json = name.lower().endswith((".json", ".jsonl"))
     try:
         text = "\n\n".join(_messages(_json_values(text.strip())))
-    except (json.JSONDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         if must_be_json:
             raise CrucibleError("error.conversation_json", file=name, detail=str(error)) from error
     if not text.strip():
@@ -40,10 +41,10 @@ def _json_values(text: str) -> list[Any]:
 def _messages(node: Any) -> Iterator[str]:
     """Exports nest their messages in many ways, so take any object with a speaker and words."""
     if isinstance(node, dict):
-        fields = {key.strip().lower(): value for key, value in node.items()}
+        fields = _fields(node)
         speaker = next((fields[key] for key in _SPEAKER_KEYS if fields.get(key)), None)
         if isinstance(speaker, dict):
-            speaker = speaker.get("role") or speaker.get("name")
+            speaker = _fields(speaker).get("role") or _fields(speaker).get("name")
         if isinstance(speaker, str) and any(key in fields for key in _WORDS_KEYS):
             words = public_text(_words(fields))
             if words and speaker.strip().lower() not in _NOT_SPEAKERS:
@@ -58,6 +59,13 @@ def _messages(node: Any) -> Iterator[str]:
 def _words(node: Any) -> str:
     if isinstance(node, list):
         return "\n".join(filter(None, map(_words, node)))
-    if isinstance(node, dict) and node.get("type") not in ("thinking", "tool_use", "tool_result"):
-        return next(filter(None, (_words(node.get(key)) for key in _WORDS_KEYS)), "")
-    return node if isinstance(node, str) else ""
+    if not isinstance(node, dict):
+        return node if isinstance(node, str) else ""
+    fields = _fields(node)
+    if fields.get("thought") is True or str(fields.get("type")).strip().lower() in _NOT_SPEECH:
+        return ""
+    return next(filter(None, (_words(fields.get(key)) for key in _WORDS_KEYS)), "")
+
+
+def _fields(node: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in node.items()}

@@ -133,12 +133,14 @@ class DecisionLog:
         if found is None:
             raise CrucibleError("error.log_changed", file=str(self.path))
         _, table, columns, row = found
-        width = len(table.header.cells)
+        # A row may have more cells than the header. They are the user's, so new ones go beyond.
+        width = max(len(table.header.cells), len(row.cells))
         added = [name for name in values if name not in columns]
         edits = []
         if added:
-            edits.append(self._extending(table.header, [headers[name] for name in added]))
-            edits.append(self._extending(table.rule, ["---"] * len(added)))
+            names = [""] * (width - len(table.header.cells)) + [headers[name] for name in added]
+            edits.append(self._extending(table.header, names))
+            edits.append(self._extending(table.rule, ["---"] * len(names)))
             columns = columns | {name: width + n for n, name in enumerate(added)}
         cells = {columns[name]: markdown.escape(value) for name, value in values.items()}
         for column, words in cells.items():

@@ -99,18 +99,26 @@ def read_text(path: Path) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         table: dict[str, Any] = clean_deep(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise CrucibleError("error.toml", file=str(path), detail=str(error)) from error
     return table
+
+
+def tidied(table: dict[str, Any], path: Path, where: str = "") -> dict[str, Any]:
+    """A table with its keys in one spelling and its strings unpadded."""
+    tidy: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.strip().lower().replace("-", "_").replace(" ", "_")
+        if name in tidy:
+            raise CrucibleError("error.twice", file=str(path), name=f"{where}.{name}".strip("."))
+        tidy[name] = value.strip() if type(value) is str else value
+    return tidy
 
 
 def validated(table: Any, kind: type[T], path: Path, where: str = "") -> T:
     """Check a TOML table against a struct. Keys may differ in case, and strings in padding."""
     if isinstance(table, dict):
-        table = {
-            key.strip().lower().replace("-", "_"): value.strip() if type(value) is str else value
-            for key, value in table.items()
-        }
+        table = tidied(table, path, where)
         known: tuple[str, ...] = getattr(kind, "__struct_fields__", ())
         if unknown := next((key for key in table if key not in known), None):
             name = f"{where}.{unknown}".strip(".")

@@ -8,7 +8,7 @@ from pathlib import Path
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import USER, Persona
 from crucible_tui.core.text import fold
-from crucible_tui.storage.files import read_toml, toml_files, validated
+from crucible_tui.storage.files import read_toml, tidied, toml_files, validated
 from crucible_tui.storage.paths import bundled
 
 
@@ -32,15 +32,18 @@ def _id_of(stem: str) -> str:
 
 
 def _load(stem: str, files: list[Path]) -> Persona:
-    table = {key.strip().lower(): value for path in files for key, value in read_toml(path).items()}
+    table = {key: value for path in files for key, value in tidied(read_toml(path), path).items()}
     table["id"] = _id_of(stem)
     table.setdefault("name", stem)
     for key in ("name", "tagline"):
         if isinstance(table.get(key), str):
-            table[key] = {"en": table[key].strip()}
+            table[key] = {"en": table[key]}
+        elif isinstance(table.get(key), dict):
+            names = tidied(table[key], files[-1], key)
+            table[key] = {code.replace("_", "-"): words for code, words in names.items()}
     for key in ("tier", "color"):
         if isinstance(table.get(key), str):
-            table[key] = table[key].lower()
+            table[key] = table[key].lower().replace("gray", "grey")
     persona = validated(table, Persona, files[-1])
     checks = {
         "id": persona.id not in ("", USER) or "The file needs another name",

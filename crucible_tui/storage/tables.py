@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")
 _MARGIN = re.compile(r"[ \t>]*")
+# A table in a list may start on the line of the list's marker.
+_ITEM_MARGIN = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t])*")
 _PIPE = re.compile(r"(?<!\\)\|")
 
 
@@ -38,16 +40,18 @@ def find_tables(text: str) -> list[Table]:
     tables = []
     for token in MarkdownIt("commonmark").enable("table").disable("inline").parse(text):
         if token.type == "table_open" and token.map:
-            header, rule, *rest = (_row(text, *lines[n]) for n in range(*token.map))
+            first, end = token.map
+            header = _row(text, *lines[first], _ITEM_MARGIN if token.level else _MARGIN)
+            rule, *rest = (_row(text, *lines[n], _MARGIN) for n in range(first + 1, end))
             # Markdown reads a note right under a table as a row. People don't.
             rows = [row for row in rest if "|" in text[row.start : row.end]]
             tables.append(Table(header, rule, rows))
     return tables
 
 
-def _row(text: str, start: int, end: int) -> Row:
+def _row(text: str, start: int, end: int, margins: re.Pattern[str]) -> Row:
     line = text[start:end]
-    margin = _MARGIN.match(line)
+    margin = margins.match(line)
     first, last = start + (margin.end() if margin else 0), start + len(line.rstrip())
     pipes = [start + pipe.start() for pipe in _PIPE.finditer(line)]
     opens = bool(pipes) and pipes[0] == first

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.storage.files import read_toml, toml_files, validated
+from crucible_tui.storage.files import read_toml, tidied, toml_files, validated
 from crucible_tui.storage.paths import bundled
 
 DEFAULT_THEME = "ember"
@@ -52,7 +52,7 @@ class Themes:
     def load(self, name: str) -> ThemeFile:
         """What a file leaves out comes from the theme that it overrides, or the default."""
         path = self._files[name]
-        table = {key.lower(): value for key, value in read_toml(path).items()}
+        table = tidied(read_toml(path), path)
         if path != self._shipped.get(name):
             default = "paper" if table.get("dark") is False else DEFAULT_THEME
             table = read_toml(self._shipped.get(name, self._shipped[default])) | table
