@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from crucible_tui.core.markdown import escape
-from crucible_tui.core.speech import FENCE, prose_lines
+from crucible_tui.core.speech import line_kinds
 from crucible_tui.core.state import State
 from crucible_tui.core.text import fold
 from crucible_tui.storage.locales import Strings
@@ -18,6 +18,7 @@ from crucible_tui.views.ruling import headline, histories, verdict_blocks
 _LONGEST_SLUG = 48
 # HTML, images, links and link definitions. Code spans are skipped: they are inert already.
 _ACTIVE = re.compile(r"(?P<code>(?<![`\\])`[^`\\]+`(?!`))|<|(?<=\])[(:]|^ {0,3}#")
+_BLOCK_START = re.compile(r"^(?=[#>+-])|^\d+(?=[.)](?: |$))")
 
 
 def utc_date(state: State) -> str:
@@ -31,28 +32,29 @@ def file_stem(state: State) -> str:
 
 def _inert(text: str) -> str:
     """A model's Markdown, unable to add HTML, fetch an image or swallow the rest of the page."""
-    lines = text.split("\n")
-    prose = dict(prose_lines([*lines, ""]))
-    for index, line in enumerate(lines):
-        if index in prose:
-            # An unpaired backtick could pair across lines, and turn a code span back into HTML.
-            paired = line.count("`") % 2 == 0 and "``" not in line and "\\" not in line
-            lines[index] = _ACTIVE.sub(_disarmed, line if paired else line.replace("`", "&#96;"))
+    lines, drawn = text.split("\n"), []
+    for line, kind in zip(lines, line_kinds(lines), strict=True):
+        if kind == "prose":
+            drawn.append(_inert_line(line))
         else:
-            lines[index] = "" if FENCE.match(line) else "    " + line
-    return "\n".join(_spaced(lines, prose))
+            # Code is indented, not fenced. A comment before it ends any list that would claim it.
+            drawn.append("\n<!-- -->\n" if kind == "fence" else "    " + line)
+    return "\n".join(drawn).removesuffix("\n\n<!-- -->\n")
 
 
-def _spaced(lines: list[str], prose: dict[int, str]) -> list[str]:
-    """Code is indented, not fenced. A comment before it ends any list that would claim it."""
-    return [
-        "\n<!-- -->\n" if index not in prose and (index == 0 or index - 1 in prose) else line
-        for index, line in enumerate(lines)
-    ]
+def _inert_line(line: str) -> str:
+    # An unpaired backtick could pair across lines or cells, and turn a code span back into HTML.
+    paired = line.count("`") % 2 == 0 and not any(sign in line for sign in ("``", "\\", "|"))
+    return _ACTIVE.sub(_disarmed, line if paired else line.replace("`", "&#96;"))
 
 
 def _disarmed(match: re.Match[str]) -> str:
     return match["code"] or {"<": "&lt;"}.get(match[0]) or f"{match[0][:-1]}\\{match[0][-1]}"
+
+
+def _line(text: str) -> str:
+    """Escaped text that can also open a line without becoming a heading, a list or a quotation."""
+    return _BLOCK_START.sub(r"\g<0>\\", escape(text), count=1)
 
 
 def _fenced(text: str, language: str) -> str:
@@ -71,8 +73,8 @@ def _drawn(block: b.Block) -> str:
             return _fenced(text, language)
         case b.Quotation():
             label = f"**{escape(block.label)}** " if block.label else ""
-            return f"> {label}{escape(block.text)}\n>\n> *{escape(block.byline)}*"
-    words = (f"**{escape(block.lead)}**: " if block.lead else "") + escape(block.text)
+            return f"> {label}{_line(block.text)}\n>\n> *{escape(block.byline)}*"
+    words = (f"**{escape(block.lead)}**: " if block.lead else "") + _line(block.text)
     return f"- {words}" if block.bullet else f"*{words}*" if block.tone else words
 
 
