@@ -35,6 +35,7 @@ def clean_environment(tmp_path, monkeypatch):
         "CRUCIBLE_HOME": tmp_path / "home" / "crucible",
         "CRUCIBLE_NO_DISCOVERY": "1",
         "HF_HUB_CACHE": _MODEL_CACHE,
+        "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         "PATH": "/usr/bin:/bin",
         "LANG": "C.UTF-8",
         "TZ": "UTC",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crucible_tui.formats.starts import Start
 
 FINISHED, NO_RULING, BAD_INPUT, SAID_NO, INTERRUPTED = 0, 1, 2, 3, 130
+STATUS_OF_ANSWER = {"yes": FINISHED, "no": SAID_NO, "unsure": NO_RULING}
 
 
 def prepare_streams() -> None:

@@ -54,6 +54,21 @@ lang_option = click.option(
 )
 json_option: Callable[[Any], Any] = flag("--json", "as_json", help="Print the result as JSON.")
 log_option: Callable[[Any], Any] = flag("--log", help="Add the ruling to the decision log.")
+plain_option: Callable[[Any], Any] = flag("--plain", help="Print text instead of opening the room.")
+lanes_option = click.option(
+    "--lane",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=complete_lane,
+    help="Seat this lane. Repeatable. Default: one of each family.",
+)
+parallel_option = click.option(
+    "--parallel", type=click.IntRange(1), help="Calls in flight at once. Default: 3."
+)
+consent_options = stacked(
+    flag("--allow-commands", help="In a code move, let commands run without asking."),
+    flag("--apply", help="Without the room, apply an accepted change to your files."),
+)
 session_argument = click.argument("session", required=False, shell_complete=complete_session)
 session_options = stacked(
     click.option(
@@ -69,7 +84,7 @@ session_options = stacked(
     click.option("--budget", metavar="USD", help="Stop before the call that would pass this."),
     flag("--transcript", help="Write a Markdown transcript."),
     flag("--dry-run", help="Show the seats, files and estimate, and spend nothing."),
-    flag("--plain", help="Print text instead of opening the room."),
+    plain_option,
     json_option,
     click.pass_obj,
 )
@@ -119,5 +134,7 @@ def read_options(invocation: Invocation, given: dict[str, Any]) -> tuple[Desk, O
         parallel=given.get("parallel"),
         transcript=given["transcript"],
         log=given.get("log", False),
+        allow_commands=given.get("allow_commands", False),
+        apply=given.get("apply", False),
     )
     return desk, order, Output(given["plain"], given["as_json"], given["dry_run"])

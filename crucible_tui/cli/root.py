@@ -7,7 +7,7 @@ import re
 import click
 
 from crucible_tui import __version__
-from crucible_tui.cli import sessions, starting
+from crucible_tui.cli import coding, evaluating, lists, machine, sessions, starting
 from crucible_tui.cli.console import Invocation, question_from, show
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import nearest
@@ -91,6 +91,6 @@ def completion(shell: str) -> None:
     show(kind(crucible, {}, "crucible", "_CRUCIBLE_COMPLETE").source() + "\n")
 
 
-for module in (starting, sessions):
+for module in (starting, coding, sessions, lists, machine, evaluating):
     for command in module.COMMANDS:
         crucible.add_command(command)

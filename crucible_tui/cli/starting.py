@@ -8,8 +8,18 @@ from typing import Any
 
 import click
 
-from crucible_tui.cli.console import Invocation, piped, question_from
-from crucible_tui.cli.options import FILE, Output, flag, log_option, read_options, session_options
+from crucible_tui.cli.console import Invocation, piped, question_from, typed
+from crucible_tui.cli.options import (
+    FILE,
+    Output,
+    flag,
+    lanes_option,
+    log_option,
+    parallel_option,
+    read_options,
+    session_options,
+)
+from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean
 from crucible_tui.desk.desk import Desk
@@ -88,4 +98,101 @@ def debate(invocation: Invocation, /, source: Path | None, **given: Any) -> int:
     return launch(desk, replace(order, options=order.options | options), output)
 
 
-COMMANDS = [debate]
+_COUNCIL_MODES = ("solo", "quick", "pm", "decision", "existential")
+
+
+@click.command()
+@click.argument("question", required=False)
+@click.option(
+    "--mode", type=click.Choice(_COUNCIL_MODES, case_sensitive=False), help="Default: decision."
+)
+@flag("--solo", help="One persona, and no ruling.")
+@flag("--quick", help="Five short takes and a one-line ruling.")
+@flag("--pm", help="Four takes, a ruling and a next action.")
+@flag("--existential", help="All 17, with duels.")
+@click.option("--persona", multiple=True, metavar="NAME", help="The solo seat, or one more seat.")
+@click.option("--bench", metavar="NAME", help="personal, strategic, idea, launch or regulated.")
+@click.option("--action", metavar="TEXT", help="What you will do within 14 days.")
+@click.option("--new", metavar="TEXT", help="What is new since you last thought about it.")
+@log_option
+@session_options
+def council(invocation: Invocation, /, **given: Any) -> int:
+    """Up to 17 personas take a decision apart, and a chair rules."""
+    desk, order, output = read_options(invocation, given)
+    modes = [mode for mode in _COUNCIL_MODES if given.get(mode) or given["mode"] == mode]
+    if modes[1:]:
+        raise CrucibleError("error.two_modes", modes=", ".join(modes))
+    texts = {name: typed(given[name] or "") for name in ("bench", "action", "new")}
+    options = chosen(mode="".join(modes), personas=tuple(map(typed, given["persona"])), **texts)
+    order = replace(order, format="council", options=options)
+    order = with_question(invocation, desk, order, given["question"])
+    if len(given["persona"]) == 1 and not given["bench"]:
+        order = order.with_defaults(mode="solo")
+    return launch(desk, order, output)
+
+
+@click.command()
+@click.argument("target", required=False)
+@click.option(
+    "--lens",
+    multiple=True,
+    metavar="NAME",
+    help="security, performance, architecture or product. Repeatable.",
+)
+@click.option("--rounds", type=int, help="1 to 3. Default: 2.")
+@click.option("--base", metavar="REF", help="Review all that has changed since this branch point.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["revise", "block"], case_sensitive=False),
+    help="Be a gate: exit 3 on this verdict or a worse one. Implies --plain.",
+)
+@session_options
+def review(invocation: Invocation, /, target: str | None, **given: Any) -> int:
+    """Lenses review a file, a git range, a question, or the uncommitted changes.
+
+    A TARGET of - is a patch on stdin.
+    """
+    desk, order, output = read_options(invocation, given)
+    options = chosen(
+        lenses=tuple(map(typed, given["lens"])), base=given["base"], fail_on=given["fail_on"]
+    )
+    order = replace(order, format="review", options=options)
+    order = _from_stdin(order) if target == "-" else with_question(invocation, desk, order, target)
+    return launch(desk, order, replace(output, plain=output.plain or bool(given["fail_on"])))
+
+
+def _from_stdin(order: Order) -> Order:
+    """A patch or, if it is nothing like one, a question."""
+    import msgspec
+
+    from crucible_tui.storage.files import decode
+    from crucible_tui.workspace.targets import PATCH_BYTES, read_patch
+
+    data = piped(PATCH_BYTES)
+    try:
+        target = msgspec.to_builtins(read_patch(data, "stdin"))
+    except CrucibleError as error:
+        if error.message.key != "error.not_a_diff" or len(data) > 4 * limits.QUESTION_CHARACTERS:
+            raise
+        question = clean(decode(data, "stdin").text).strip()
+        if not question.endswith(("?", "？")):
+            raise
+        return replace(order, question=question)
+    return replace(order, options=order.options | {"target": target})
+
+
+@click.command()
+@click.argument("question", required=False)
+@lanes_option
+@parallel_option
+@flag("--single-voice", help="With only one family, give its one opinion.")
+@session_options
+def panel(invocation: Invocation, /, **given: Any) -> int:
+    """One model from each vendor family answers blind, then critiques the others."""
+    desk, order, output = read_options(invocation, given)
+    options = chosen(lanes=tuple(map(typed, given["lane"])), single_voice=given["single_voice"])
+    order = replace(order, format="panel", options=options)
+    return launch(desk, with_question(invocation, desk, order, given["question"]), output)
+
+
+COMMANDS = [debate, council, review, panel]

@@ -13,28 +13,41 @@ from crucible_tui.cli.console import show, tell
 from crucible_tui.cli.options import Output
 from crucible_tui.core import events
 from crucible_tui.core.asking import Answer, Question
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Halt, Message, say
 from crucible_tui.core.state import State
 from crucible_tui.desk.announcing import announcement, announcement_as_data
 from crucible_tui.desk.desk import Desk
 from crucible_tui.desk.orders import Order
 from crucible_tui.desk.planning import Plan, make_plan
-from crucible_tui.desk.sitting import Sitting, begin, plan_resume, reopen
+from crucible_tui.desk.sitting import Sitting, addressee, begin, plan_follow_up, plan_resume, reopen
 from crucible_tui.engine.session import Session
 from crucible_tui.lanes.models import Progress
 from crucible_tui.storage.session_log import Log
 from crucible_tui.views import blocks, plain
-from crucible_tui.views.data import as_data, dumps
+from crucible_tui.views.data import as_data, dumps, nothing_as_data
 
 
 class Unattended:
-    def __init__(self, desk: Desk, output: Output) -> None:
+    def __init__(self, desk: Desk, output: Output, parent: State | None = None) -> None:
         self.desk, self.output, self.t = desk, output, desk.strings
+        self._parent = parent
         self._printed: set[str] = set()
         self._last_step = ""
 
     def start(self, order: Order) -> int:
-        return self.conduct(order, partial(make_plan, self.desk, order), partial(begin, self.desk))
+        try:
+            return self.conduct(
+                order, partial(make_plan, self.desk, order), partial(begin, self.desk)
+            )
+        except CrucibleError as error:
+            nothing = error.message.key in ("error.empty_diff", "error.all_left_out")
+            if not (nothing and order.options.get("fail_on")):
+                raise
+            remarks = [self.t.tell(error.message), self.t("notice.gate_empty")]
+            if self.output.as_json:
+                show(dumps(nothing_as_data(order.format, self.t.language, remarks)))
+            tell(" ".join(remarks))
+            return console.FINISHED
 
     def resume(self, log: Log, order: Order) -> int:
         for remark in log.remarks if not log.problems else ():
@@ -45,6 +58,27 @@ class Unattended:
             self.say(say("cli.already_finished", id=log.began.id))
             return console.FINISHED
         return self.conduct(order, planner, partial(reopen, self.desk, log))
+
+    def ask(self, log: Log, order: Order, to: str | None) -> int:
+        seat = addressee(log.state(), to)
+
+        async def work(sitting: Sitting, order: Order) -> int:
+            state, status = sitting.state, console.FINISHED
+            self._printed = set(state.turns)
+            try:
+                await sitting.follow_up(order.question, seat)
+            except Halt as halt:
+                self.say(halt.reasons[-1], state)
+                status = console.NO_RULING
+            self._show_speeches(state)
+            if self.output.as_json:
+                show(dumps(as_data(state, self.t)))
+            if order.transcript:
+                await self._write_transcript(sitting)
+            return status
+
+        planner = partial(plan_follow_up, self.desk, log, order, seat)
+        return self.conduct(order, planner, partial(reopen, self.desk, log), work)
 
     def conduct(
         self,
@@ -57,12 +91,14 @@ class Unattended:
 
         async def steps() -> int:
             plan = None
+            for remark in await self.desk.tidy():
+                self.say(remark)
             if planner:
                 await self.desk.lanes.discover()
                 plan = await self._prepared(planner, order)
                 if self.output.dry_run:
                     return console.FINISHED
-            sitting = Sitting(self.desk, opener(plan), self._answer)
+            sitting = Sitting(self.desk, opener(plan), self._answer, order)
             try:
                 return await (work or self._run)(sitting, order)
             finally:
@@ -130,34 +166,48 @@ class Unattended:
         except asyncio.CancelledError:
             pass
         if status == console.FINISHED:
-            status = self._finish(sitting, order)
-        self._show_result(state)
+            status = await self._finish(sitting, order)
+        self._show_result(sitting)
         for reason in state.reasons:
             self.say(reason, state)
         tell(blocks.spending_of(state, self.t))
         self.say(say("cli.saved" if state.status == "finished" else "cli.resume", id=state.id))
         return status
 
-    def _finish(self, sitting: Sitting, order: Order) -> int:
-        """Write the files that were asked for. One that fails does not stop the other."""
-        brief, status = sitting.state.brief, console.FINISHED
-        own = self.desk.store.made_here(sitting.session.path)
+    async def _finish(self, sitting: Sitting, order: Order) -> int:
+        """Do what the flags asked for. One that fails does not stop the others."""
+        brief, answer = sitting.state.brief, sitting.format.answer(sitting.state)
+        status = console.STATUS_OF_ANSWER[answer]
+        if answer == "unsure":
+            self.say(say("notice.gate_unsure"))
         wanted = {
             self._write_transcript: order.transcript or brief.transcript,
-            self._log: (order.log or (brief.log and own)) and sitting.format.logs_decisions,
+            self._log: (order.log or (brief.log and sitting.own)) and sitting.format.logs_decisions,
+            self._deliver: sitting.state.writes_code,
         }
-        for write in filter(wanted.get, wanted):
+        for act in filter(wanted.get, wanted):
             try:
-                write(sitting)
+                await act(sitting)
             except CrucibleError as error:
                 self.say(error.message)
                 status = console.NO_RULING
         return status
 
-    def _write_transcript(self, sitting: Sitting) -> None:
+    async def _deliver(self, sitting: Sitting) -> None:
+        from crucible_tui.desk.delivering import deliver, on_offer
+
+        state = sitting.state
+        if not on_offer(state):
+            return
+        if sitting.order.apply or (state.brief.apply and sitting.own):
+            self.say(await deliver(self.desk, sitting.session))
+        else:
+            self.say(say("code.not_applied", id=state.id))
+
+    async def _write_transcript(self, sitting: Sitting) -> None:
         self.say(say("cli.transcript", file=str(sitting.write_transcript())))
 
-    def _log(self, sitting: Sitting) -> None:
+    async def _log(self, sitting: Sitting) -> None:
         from crucible_tui.desk.decisions import log_decision, log_file, proposed_row
 
         if sitting.state.verdict:
@@ -174,7 +224,7 @@ class Unattended:
             outcome = self.t.tell(turn.error) if turn.error else blocks.standing_of(turn, self.t)
             mark = "✗" if turn.failed else "✓"
             tell(f"{mark} {blocks.title_of(turn, state, self.t)}  {outcome}".rstrip())
-            if not sitting.session.live:
+            if sitting.format.prints_speeches and not sitting.session.live:
                 self._show_speeches(state)
             for mark_on_ruling in turn.faults:
                 self.say(mark_on_ruling, state)
@@ -190,10 +240,16 @@ class Unattended:
                     plain.turn_as_text(turn, state, self.desk.locales[state.brief.language]) + "\n"
                 )
 
-    def _show_result(self, state: State) -> None:
+    def _show_result(self, sitting: Sitting) -> None:
+        state = sitting.state
         if self.output.as_json:
             show(dumps(as_data(state, self.t)))
             return
-        self._show_speeches(state)
+        if sitting.format.prints_speeches:
+            self._show_speeches(state)
         if state.ruling_seat:
             show(plain.verdict_as_text(state, self.desk.locales[state.brief.language]))
+        if self._parent and state.ruling:
+            from crucible_tui.views.comparison import comparison_as_text
+
+            show("\n" + comparison_as_text(self._parent, state, self.t))

@@ -40,7 +40,8 @@ class Form:
     fields: tuple[Field, ...] = ()
     way_out: str | None = None
     unattended: str | None = None
-    diff: str | None = None
+    # Diffs to show: the one whose key is the first field's value, or else the first.
+    diffs: dict[str, str] = field(default_factory=dict)
     values: dict[str, str] = field(default_factory=dict)
 
     def answer(self, choice: str | None = None) -> Answer:

@@ -36,3 +36,14 @@ class Check(Record, frozen=True):
     passed: bool = False
     output: str = ""
     timed_out: bool = False
+
+
+class Works(Record, frozen=True):
+    """How a code move runs things. These are among its options."""
+
+    repository: str = ""
+    verify: list[str] = []
+    setup: list[str] = []
+    time_limit: float = 600
+    max_steps: int = 40
+    max_cost: float = 2.0

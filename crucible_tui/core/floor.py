@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from crucible_tui.core.asking import Answer, Question
+from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.receipts import Source
 from crucible_tui.core.records import Brief, Citation, Seat, Turn
+
+
+@dataclass(frozen=True)
+class Job:
+    """A turn in the seat's own worktree, which starts as the user's files with `start` applied."""
+
+    start: Patch = field(default_factory=Patch)
+    read_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Cue:
     nth: int = 1
     to: str | None = None
     cite: Callable[[str], list[Citation]] | None = None
+    job: Job | None = None
 
 
 @dataclass
@@ -48,10 +58,28 @@ class Reader(Protocol):
     @property
     def schema(self) -> dict[str, Any]: ...
 
+    async def look_up(self, reply: str) -> None:
+        """Fetch whatever `read` will check this reply against."""
+
     def read(self, reply: str, sources: Sequence[Source]) -> Reading: ...
 
     def last_resort(self, reply: str, sources: Sequence[Source]) -> Reading | None:
         """What stands when two replies held no verdict. Nearly always nothing."""
+
+
+class Shop(Protocol):
+    """What a code move can do with the changes that its turns made."""
+
+    def patch_of(self, turn: Turn) -> Patch: ...
+
+    async def verify(self, turn: Turn) -> list[Check]:
+        """Run the project's own checks on a turn's change, once in the life of the session."""
+
+    async def line_counts(self, turn: Turn, paths: Iterable[str]) -> dict[str, int]:
+        """The length of each of these files that exists after the turn."""
+
+    def keep_note(self, name: str, text: str) -> None:
+        """Leave a Markdown file in the session's folder."""
 
 
 class Floor(Protocol):
@@ -62,6 +90,9 @@ class Floor(Protocol):
 
     @property
     def seats(self) -> dict[str, Seat]: ...
+
+    @property
+    def shop(self) -> Shop: ...
 
     async def all_speak(self, cues: Sequence[Cue], *, needed: Sequence[str] = ()) -> list[Turn]:
         """Run the cues together. Halts if all of them fail, or any by a `needed` seat."""

@@ -20,12 +20,22 @@ def _spellings(personas: Mapping[str, Persona]) -> dict[str, str]:
 
 
 def match_name(name: str, personas: Mapping[str, Persona]) -> str | None:
-    """The key whose id, name or old name this is, or is the only one to start like this."""
+    """The key whose id, name or old name this is, or else the only one that it is part of."""
     known, wanted = _spellings(personas), _plain(name)
     if wanted in known:
         return known[wanted]
-    starting = {key for spelling, key in known.items() if spelling.startswith(wanted)}
+    starting = {key for spelling, key in known.items() if spelling.startswith(wanted)} or {
+        key
+        for key, persona in personas.items()
+        if wanted in map(_plain, " ".join(persona.names).split())
+    }
     return starting.pop() if len(starting) == 1 and len(wanted) > 1 else None
+
+
+def is_name(name: str, personas: Mapping[str, Persona]) -> bool:
+    """Stricter than `match_name`, for words in a sentence that may be no name at all."""
+    found = match_name(name, personas)
+    return found is not None and (_plain(name) in _spellings(personas) or len(_plain(name)) > 5)
 
 
 def resolve_name(name: str, personas: Mapping[str, Persona], error: str) -> str:

@@ -48,6 +48,8 @@ class Persona(Record, frozen=True):
     tier: Tier = "mid"
     words: tuple[int, int] = (120, 180)
     delivers: list[Deliverable] = []
+    # Other seats read its words with vendor names removed. The user sees its model beside its name.
+    anonymous: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -173,7 +175,11 @@ class Brief(Record, frozen=True):
     rounds: int | None = None
     # Arguments given in advance, by the round that each follows.
     arguments: dict[int, str] = {}
+    # A fork goes through the rounds that it kept without asking.
+    kept_rounds: int = 0
     budget: float | None = None
     parallel: int | None = None
     transcript: bool = False
     log: bool = False
+    allow_commands: bool = False
+    apply: bool = False

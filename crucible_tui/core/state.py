@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from crucible_tui.core import events
+from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.messages import Message
 from crucible_tui.core.records import USER, Seat, Status, Turn, Usage, total
 
 FOLLOWUP = "followup"
+T = TypeVar("T")
+
+
+def _typed(value: Any, kind: type[T]) -> T | None:
+    """A file from elsewhere may hold anything, and what is not of its kind is not shown."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        return None
 
 
 class State:
@@ -107,6 +119,8 @@ class State:
     def ruling(self) -> Turn | None:
         """The ruling on all that was said. Further rounds make an earlier one void."""
         rulings = [turn for turn in self.turns.values() if turn.kind == "ruling"]
+        # Of several attempts that were judged in one round, the ruling on the one that went on.
+        rulings = [turn for turn in rulings if turn.id == self.facts.get("final_ruling")] or rulings
         if rulings and rulings[-1].ruling is not None and rulings[-1].round >= self.last_round:
             return rulings[-1]
         return None
@@ -115,6 +129,33 @@ class State:
     def verdict(self) -> str | None:
         ruling = self.ruling
         return str(ruling.ruling.get("verdict") or "") or None if ruling and ruling.ruling else None
+
+    @property
+    def result(self) -> str | None:
+        """How it came out. In a code move that is how it stopped, whatever the judge said."""
+        stop = str(self.facts.get("stop") or "")
+        unverified = stop == "pass" and self.facts.get("verified") is not True
+        return "unverified" if unverified else stop or self.verdict
+
+    @property
+    def mode(self) -> str | None:
+        return str(self.facts.get("mode") or self.brief.options.get("mode") or "") or None
+
+    @property
+    def writes_code(self) -> bool:
+        return "criteria" in self.brief.options
+
+    def patch_of(self, turn_id: object) -> Patch:
+        return _typed(self.records.get(f"patch/{turn_id}"), Patch) or Patch()
+
+    def checks_of(self, turn_id: object) -> list[Check]:
+        return _typed(self.records.get(f"verify/{turn_id}"), list[Check]) or []
+
+    def fact(self, name: str, kind: type[T]) -> T | None:
+        return _typed(self.facts.get(name), kind)
+
+    def option(self, name: str, kind: type[T]) -> T | None:
+        return _typed(self.brief.options.get(name), kind)
 
     def gaps(self) -> list[Turn]:
         return [turn for turn in self.speeches() if turn.failed]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Persona
 from crucible_tui.storage.config import load_config
 from crucible_tui.storage.locales import Locales, Strings
@@ -70,6 +72,23 @@ class Desk:
         from crucible_tui.storage.library import Library
 
         return Library(self.store, self.paths.cache)
+
+    def delete_session(self, session_id: str) -> None:
+        from crucible_tui.workspace.removal import remove
+        from crucible_tui.workspace.sweeping import trees_folder
+
+        self.store.delete(session_id)
+        remove(trees_folder(self.paths, session_id))
+        self.library.entries(limit=1)  # The index holds the session's words too.
+
+    async def tidy(self) -> list[Message]:
+        """Clear up after a crash. With nothing to clear, it imports nothing."""
+        with suppress(OSError):
+            if any((self.paths.data / "worktrees").iterdir()):
+                from crucible_tui.desk.delivering import clear_leftovers
+
+                return await clear_leftovers(self)
+        return []
 
     async def warm(self, lanes: Iterable[str], format_name: str) -> None:
         """Do ahead of time what the first call would wait for."""

@@ -27,21 +27,34 @@ class Order:
     parallel: int | None = None
     transcript: bool = False
     log: bool = False
+    allow_commands: bool = False
+    apply: bool = False
 
     @property
     def has_subject(self) -> bool:
-        return bool(self.question or self.options.get("conversation"))
+        return bool(self.question or self.options.get("conversation") or self.format == "review")
 
     def with_defaults(self, **options: Any) -> Order:
         return replace(self, options=options | self.options)
 
     def started_by(self, start: Start) -> Order:
         """This order with a phrase's question and mode. What was asked for outright wins."""
-        implied = ({"mode": start.mode} if start.mode else {}) | start.slots
-        return replace(self, question=start.question).with_defaults(**implied)
+        implied: dict[str, Any] = {"mode": start.mode} if start.mode else {}
+        lanes = {slot: value for slot, value in start.slots.items() if slot != "persona"}
+        if "persona" in start.slots:
+            implied["personas"] = [start.slots["persona"]]
+        order = replace(self, question=start.question, seats=lanes | self.seats)
+        return order.with_defaults(**implied)
 
 
 def read_phrase(desk: Desk, text: str) -> Start:
     from crucible_tui.formats.starts import read_start
 
-    return read_start(text, [desk.locales[code].table for code in desk.locales.codes])
+    def fits(slot: str, value: str) -> bool:
+        from crucible_tui.core.names import is_name
+
+        if slot == "persona":
+            return is_name(value, desk.personas("council"))
+        return " " not in value.strip()  # A lane, which may not have been discovered yet.
+
+    return read_start(text, [desk.locales[code].table for code in desk.locales.codes], fits)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crucible_tui.core import limits
@@ -15,14 +15,16 @@ from crucible_tui.core.records import Brief, Document, Seat
 from crucible_tui.core.text import estimate_tokens
 from crucible_tui.desk.desk import Desk
 from crucible_tui.desk.orders import Order
+from crucible_tui.desk.preparing import prepared
 from crucible_tui.desk.seating import assign_lanes
 from crucible_tui.engine.fitting import expected_tokens
-from crucible_tui.formats import format_named
+from crucible_tui.formats import folder_of, format_named
 from crucible_tui.formats.base import Call
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.storage import context
 
 _INSTRUCTION_TOKENS = 750
+_ROOM_AROUND_A_TARGET = 3500
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,18 @@ def check_rounds(rounds: int | None, last_argument: int) -> None:
         raise CrucibleError("error.arguments_need_rounds", rounds=last_argument + 1)
 
 
+def _named(desk: Desk, order: Order) -> set[str]:
+    tiers = (desk.setting(f"tiers.{tier}") for tier in ("fast", "mid", "strong"))
+    chosen = [order.model, *order.seats.values(), *desk.config.seats.values(), *tiers]
+    return {*desk.lanes.names, *(str(name).strip().lower() for name in chosen if name)}
+
+
 def make_plan(desk: Desk, order: Order) -> Plan:
     chosen = format_named(order.format)
+    limits.check_length(order.question)
+    order = prepared(desk, order)
     check_rounds(order.rounds, len(order.arguments))
-    subject = limits.check_length(order.question) or str(order.options.get("conversation", ""))
+    subject = order.question or str(order.options.get("conversation", ""))
     language = order.language or desk.locales.of_text(subject[-4000:], desk.strings.language)
     brief = Brief(
         order.format,
@@ -84,8 +94,14 @@ def make_plan(desk: Desk, order: Order) -> Plan:
         parallel=order.parallel,
         transcript=order.transcript,
         log=order.log,
+        allow_commands=order.allow_commands,
+        apply=order.apply,
     )
-    seats = assign_lanes(desk, order, chosen.cast(brief, desk.personas(order.format)))
+    seats = assign_lanes(desk, order, chosen.cast(brief, desk.personas(folder_of(order.format))))
+    if order.options.get("fail_on") and EMBEDDED in {seat.lane for seat in seats} - _named(
+        desk, order
+    ):
+        raise CrucibleError("error.gate_embedded")
     fell_back = not desk.lanes.names and not order.model and seats[0].lane == EMBEDDED
     return plan_for(desk, brief, seats, remarks=[say("notice.embedded")] if fell_back else [])
 
@@ -98,17 +114,30 @@ def plan_for(
     for argument in brief.arguments.values():
         if not split_address(limits.check_length(argument), seats)[1]:
             raise CrucibleError("error.empty_argument")
-    lanes = {seat.id: desk.lanes.info(seat.lane) for seat in seats}
     remarks = [*remarks, *chosen.check(brief, seats)]
+    whole = chosen.must_fit(brief)
+    for lane in (desk.lanes.info(seat.lane) for seat in seats) if whole else ():
+        window = lane.context_window
+        if window and whole + min(_ROOM_AROUND_A_TARGET, window // 2) > window:
+            sizes = {"tokens": f"{whole:,}", "window": f"{window:,}"}
+            raise CrucibleError("error.target_too_big", lane=lane.name, **sizes)
+    calls = [Call(c.seat, c.reads + whole // 2, c.writes) for c in chosen.forecast(brief, seats)]
+    plan = priced(desk, brief, seats, calls[done:], remarks)
+    return replace(plan, always_confirms=chosen.always_confirms)
+
+
+def priced(
+    desk: Desk, brief: Brief, seats: list[Seat], calls: Sequence[Call], remarks: list[Message]
+) -> Plan:
+    lanes = {seat.id: desk.lanes.info(seat.lane) for seat in seats}
     for lane in {info.name: info for info in lanes.values()}.values():
         desk.lanes.check(lane.name)
         if brief.budget is not None and lane.price is None:
             remarks.append(say("notice.budget_blind", lane=lane.name))
-    calls = chosen.forecast(brief, seats)[done:]
     costs = _costs(brief, calls, lanes)
     known = sum(cost for cost in costs if cost is not None)
     total = None if None in costs else known
-    return Plan(brief, seats, len(calls), total, known, remarks, chosen.always_confirms)
+    return Plan(brief, seats, len(calls), total, known, remarks)
 
 
 def _costs(brief: Brief, calls: Sequence[Call], lanes: dict[str, LaneInfo]) -> list[float | None]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -18,19 +21,29 @@ from crucible_tui.core.records import Seat, Status, Turn
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.desk.desk import Desk
 from crucible_tui.desk.orders import Order
-from crucible_tui.desk.planning import Plan, plan_for
+from crucible_tui.desk.planning import Plan, plan_for, priced
 from crucible_tui.desk.seating import pinned_seats, seat_on
 from crucible_tui.engine.floor import Ask
 from crucible_tui.engine.runner import Runner
 from crucible_tui.engine.session import Session
-from crucible_tui.formats import format_named
+from crucible_tui.formats import format_named, preload
+from crucible_tui.formats.base import Call
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.storage.session_log import Log, LogWriter, encode, read_log
 from crucible_tui.storage.sessions import new_id
 
+if TYPE_CHECKING:
+    from crucible_tui.engine.shop import LiveShop
+
+_PRELOAD_AFTER = 0.25
+
 
 def begin(
-    desk: Desk, plan: Plan, kept: Sequence[events.Event] = (), **origin: str | int | None
+    desk: Desk,
+    plan: Plan,
+    kept: Sequence[events.Event] = (),
+    own: bool = True,
+    **origin: str | int | None,
 ) -> Session:
     """Create the session. A fork passes the events that it `kept`, and its `origin`."""
     # The embedded lane's model is only sure once it has been downloaded.
@@ -42,10 +55,10 @@ def begin(
     began = replace(began, **origin)
     known = State(began, kept).notices
     rest = [*kept, *(events.Noticed(remark) for remark in plan.remarks if remark not in known)]
-    return Session(began, rest, desk.store.create(began.id, encode([began, *rest])))
+    return Session(began, rest, desk.store.create(began.id, encode([began, *rest]), own=own))
 
 
-def reseated(desk: Desk, log: Log, order: Order) -> list[Seat]:
+def reseated(desk: Desk, log: Log, order: Order, only: str | None = None) -> list[Seat]:
     """A past session's seats on this machine's lanes. The file itself never defines a lane."""
     seats = list(log.state().seats.values())
     pins = pinned_seats(order, by_seat(seats))
@@ -60,7 +73,7 @@ def reseated(desk: Desk, log: Log, order: Order) -> list[Seat]:
             return seat.lane
         raise CrucibleError("error.lane_gone", lane=seat.lane)
 
-    return [seat_on(desk, seat, lane_of(seat)) for seat in seats]
+    return [seat_on(desk, seat, lane_of(seat)) for seat in seats if only in (None, seat.id)]
 
 
 def check_can_continue(log: Log) -> None:
@@ -75,7 +88,8 @@ def plan_resume(desk: Desk, log: Log, order: Order) -> Plan:
     if order.context or order.no_context:
         raise CrucibleError("error.context_is_fixed")
     state, remarks = log.state(), []
-    budget = state.budget if order.budget is None else order.budget
+    inherits = order.budget is None and state.status != "finished"
+    budget = state.budget if inherits else order.budget
     if order.budget is None and any(reason.key == "halt.budget" for reason in state.reasons):
         budget, remarks = None, [say("notice.budget_lifted")]
     if absent := [document.name for document in state.brief.context if document.text is None]:
@@ -85,15 +99,33 @@ def plan_resume(desk: Desk, log: Log, order: Order) -> Plan:
     return plan_for(desk, brief, reseated(desk, log, order), done=done, remarks=remarks)
 
 
+def plan_follow_up(desk: Desk, log: Log, order: Order, seat: str) -> Plan:
+    """One call to one seat, so only that seat's lane has to be here."""
+    check_can_continue(log)
+    state = log.state()
+    if state.status != "finished":
+        raise CrucibleError("error.ask_unfinished", id=state.id)
+    if order.context or order.no_context:
+        raise CrucibleError("error.context_is_fixed")
+    seats = reseated(desk, log, order, only=seat)
+    words = sum(len(turn.text.split()) for turn in state.turns.values())
+    brief = replace(state.brief, budget=order.budget, arguments={})
+    return priced(desk, brief, seats, [Call(seat, words, 150)], [])
+
+
 def reopen(desk: Desk, log: Log, plan: Plan | None = None) -> Session:
     """Open a session for writing. One from elsewhere is copied in, and its file left alone."""
     check_can_continue(log)
-    if not desk.store.holds(log.path):
+    # A folder that was copied in with its own git repository could make git run anything.
+    smuggled = log.path.with_name("repo.git").exists() and not desk.store.sealed(log.path)
+    if smuggled or not desk.store.holds(log.path):
         # What its author allowed on their machine is not allowed on this one.
-        brief = replace(log.began.brief, log=False, transcript=False)
+        brief = replace(
+            log.began.brief, log=False, transcript=False, allow_commands=False, apply=False
+        )
         began = replace(log.began, id=new_id(), brief=brief)
         lines = encode([began, *log.events]) + b"".join(line + b"\n" for line in log.unknown)
-        desk.store.create(began.id, lines, sealed=False).close()
+        desk.store.create(began.id, lines, own=False).close()
         path = desk.store.path_of(began.id)
     else:
         path = log.path
@@ -113,23 +145,50 @@ def reopen(desk: Desk, log: Log, plan: Plan | None = None) -> Session:
 def carry_over(desk: Desk, session: Session, plan: Plan) -> None:
     """Record the lanes and the budget that a session goes on with."""
     state = session.state
-    seats = [seat_on(desk, seat, seat.lane) for seat in plan.seats]
-    if seats != list(state.seats.values()):
-        session.append(events.Seated(seats))
-    if plan.brief.budget != state.budget and state.status != "finished":
+    seats = state.seats | {seat.id: seat_on(desk, seat, seat.lane) for seat in plan.seats}
+    if seats != state.seats:
+        session.append(events.Seated(list(seats.values())))
+    if state.status == "finished":
+        # A follow-up has a budget of its own, and does not make the session unfinished.
+        spent = state.usage.cost_usd or 0
+        state.budget = None if plan.brief.budget is None else plan.brief.budget + spent
+    elif plan.brief.budget != state.budget:
         session.append(events.Resumed(time.time(), plan.brief.budget))
 
 
 class Sitting:
     """An open session and the means to run it."""
 
-    def __init__(self, desk: Desk, session: Session, ask: Ask) -> None:
+    def __init__(self, desk: Desk, session: Session, ask: Ask, order: Order | None = None) -> None:
         self.desk, self.session, self.state = desk, session, session.state
         self.format = format_named(self.state.brief.format)
-        self.runner = Runner(session, desk.lanes.__getitem__, ask)
+        self.order, self.own = order or Order(), desk.store.made_here(session.path)
+        shop = (
+            self._shop(ask) if self.state.writes_code and self.state.status != "finished" else None
+        )
+        self.runner = Runner(session, desk.lanes.__getitem__, ask, shop)
+
+    def _shop(self, ask: Ask) -> LiveShop:
+        from crucible_tui.desk.delivering import workshop_for
+        from crucible_tui.engine.shop import LiveShop
+
+        allowed = self.order.allow_commands or (self.own and self.state.brief.allow_commands)
+        try:
+            workshop, works = workshop_for(self.desk, self.session)
+        except CrucibleError:
+            self.session.close()
+            raise
+        return LiveShop(
+            self.session, workshop, works, ask, allow_commands=allowed, own_commands=self.own
+        )
 
     async def run(self) -> Status:
+        # What the ruling needs is imported while the first seats speak.
+        asyncio.get_running_loop().call_later(_PRELOAD_AFTER, self._preload)
         return await self.runner.run(self.format.run)
+
+    def _preload(self) -> None:
+        threading.Thread(target=preload, args=(self.format.name,)).start()
 
     def go_on(self, move: Answer) -> None:
         """Ask for another round after the ruling. `run` then holds it."""

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from crucible_tui.core import limits
 from crucible_tui.core.events import Noticed, Tried
 from crucible_tui.core.floor import Cue
-from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Piece, Request, Text
+from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Piece, Request, Site, Text
 from crucible_tui.core.messages import Halt, Message, say
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.reasoning import public_text
@@ -56,13 +57,13 @@ class Caller:
             self.notice(say("notice.shortened", lane=lane.name, what=what))
         return fitted
 
-    async def call(self, lane: Lane, cue: Cue, live: LiveTurn) -> Reply:
+    async def call(self, lane: Lane, cue: Cue, live: LiveTurn, site: Site | None = None) -> Reply:
         """Raises LaneError for a gap, and Halt when nothing more may be spent."""
         fitted = self.fitted(cue, lane.info)
         patience, retried = lane.info.first_word_timeout, False
         while True:
             try:
-                return await self._attempt(lane, cue, fitted, live)
+                return await self._attempt(lane, cue, fitted, live, site)
             except LaneError as error:
                 told = error.cause == "rate" and error.retry_after is not None
                 pause = _RATE_LIMIT_PAUSE if error.cause == "rate" else RETRY_PAUSE
@@ -76,7 +77,9 @@ class Caller:
                 live.error = error.message(lane.info.name)
                 await asyncio.sleep(pause)
 
-    async def _attempt(self, lane: Lane, cue: Cue, fitted: Fitted, live: LiveTurn) -> Reply:
+    async def _attempt(
+        self, lane: Lane, cue: Cue, fitted: Fitted, live: LiveTurn, site: Site | None
+    ) -> Reply:
         info, prompt = lane.info, fitted.prompt
         live.stage, live.pieces = "waiting", []
         slot = asyncio.Semaphore(info.max_parallel) if info.max_parallel else nullcontext()
@@ -91,12 +94,14 @@ class Caller:
                 raise Halt(self._session.write_fault)
             await lane.ready()
             live.stage, live.started = "thinking", time.time()
-            request = Request(live.id, prompt.system, prompt.user, max_tokens, cue.shape)
+            clock = _Clock()
+            site = site and Site(site.folder, partial(clock.stopped_for, site.permit))
+            request = Request(live.id, prompt.system, prompt.user, max_tokens, cue.shape, site)
             finish = None
             try:
-                finish = await _listen(lane.stream(request), info, live)
+                finish = await _listen(lane.stream(request), info, live, clock)
                 text = public_text("".join(live.pieces)[: limits.REPLY_CHARACTERS])
-                if not text:
+                if not text and site is None:  # An executor's work is its diff.
                     raise LaneError("empty", "token cap reached" if finish.truncated else "")
             except (LaneError, asyncio.CancelledError) as error:
                 # An error before the first word is not billed. Anything else may have been.
@@ -119,9 +124,30 @@ class Caller:
                 self.notice(message)
 
 
-async def _listen(pieces: AsyncGenerator[Piece, None], info: LaneInfo, live: LiveTurn) -> Finish:
-    clock = asyncio.get_running_loop().time
-    end = clock() + info.first_word_timeout + _SILENCES_PER_CALL * info.timeout
+class _Clock:
+    """A call's own time, which stands still while the user decides on a request."""
+
+    def __init__(self) -> None:
+        self._now = asyncio.get_running_loop().time
+        self._since, self._used, self._asking = self._now(), 0.0, 0
+
+    @property
+    def used(self) -> float:
+        return self._used + (0 if self._asking else self._now() - self._since)
+
+    async def stopped_for(self, permit: Callable[[str], Awaitable[bool]], action: str) -> bool:
+        self._used, self._asking = self.used, self._asking + 1
+        try:
+            return await permit(action)
+        finally:
+            self._asking, self._since = self._asking - 1, self._now()
+
+
+async def _listen(
+    pieces: AsyncGenerator[Piece, None], info: LaneInfo, live: LiveTurn, clock: _Clock
+) -> Finish:
+    now = asyncio.get_running_loop().time
+    whole = info.first_word_timeout + _SILENCES_PER_CALL * info.timeout
     length, allowed = 0, info.first_word_timeout
     try:
         async with asyncio.timeout(allowed) as deadline, aclosing(pieces):
@@ -135,9 +161,9 @@ async def _listen(pieces: AsyncGenerator[Piece, None], info: LaneInfo, live: Liv
                         return Finish(truncated=True)
                 elif piece.doing:
                     live.doing.append(one_line(clean(piece.doing), 200))
-                deadline.reschedule(min(clock() + allowed, end))
+                deadline.reschedule(now() + min(allowed, whole - clock.used))
     except TimeoutError:
-        raise LaneError("silence", f"{allowed:g} s" if clock() < end else "overall") from None
+        raise LaneError("silence", f"{allowed:g} s" if clock.used < whole else "overall") from None
     raise LaneError("cut")
 
 

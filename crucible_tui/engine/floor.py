@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -21,13 +22,18 @@ from crucible_tui.engine import turns
 from crucible_tui.engine.calling import Caller
 from crucible_tui.engine.session import LiveTurn, Session
 
+if TYPE_CHECKING:
+    from crucible_tui.engine.shop import LiveShop
+
 Ask = Callable[[Question], Awaitable[Answer]]
 Lanes = Callable[[str], Lane]
 
 
 class LiveFloor:
-    def __init__(self, session: Session, lanes: Lanes, ask: Ask) -> None:
-        self._session, self._state = session, session.state
+    def __init__(
+        self, session: Session, lanes: Lanes, ask: Ask, shop: LiveShop | None = None
+    ) -> None:
+        self._session, self._state, self._shop = session, session.state, shop
         self._lanes, self._ask = lanes, ask
         self._caller = Caller(session)
         self._flying: dict[str, asyncio.Task[Turn]] = {}
@@ -41,6 +47,12 @@ class LiveFloor:
     @property
     def seats(self) -> dict[str, Seat]:
         return self._state.seats
+
+    @property
+    def shop(self) -> LiveShop:
+        if self._shop is None:
+            raise CrucibleError("log.cannot_continue", detail="criteria")
+        return self._shop
 
     def _id(self, cue: Cue) -> str:
         return turn_id(self.brief.format, cue.phase, cue.round, cue.seat, cue.nth)
@@ -73,7 +85,7 @@ class LiveFloor:
             self.notice(say(f"notice.{turn.badge}", **where))
         if turn.moved_without_reason:
             self.notice(say("notice.uncited", **where))
-        if turn.status == "truncated":
+        if turn.status == "truncated" and turn.text:
             self.notice(say("notice.truncated", **where))
         if turn.skipped:
             self.notice(say("notice.skipped", what=", ".join(turn.skipped), **where))
@@ -108,6 +120,10 @@ class LiveFloor:
         try:
             if reader:
                 turn = await turns.rule(self._session, self._caller, lane, cue, live, reader)
+            elif cue.job:
+                from crucible_tui.engine.working import work
+
+                turn = await work(self._session, self.shop, self._caller, lane, cue, cue.job, live)
             else:
                 turn = await turns.speak(self._caller, lane, cue, live)
         except LaneError as error:
@@ -115,6 +131,9 @@ class LiveFloor:
         except asyncio.CancelledError:
             if live.id not in self._stopped:
                 raise
+            if cue.job:
+                with suppress(CrucibleError):  # It may have been stopped before it had a worktree.
+                    await self.shop.collect(live)
             turn = turns.failed(live, cue, lane, LaneError("stopped").message(lane.info.name))
         finally:
             self._stopped.discard(live.id)

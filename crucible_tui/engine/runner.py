@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
 from crucible_tui.core import events
 from crucible_tui.core.floor import Floor
@@ -13,12 +14,17 @@ from crucible_tui.core.records import Status, Turn
 from crucible_tui.engine.floor import Ask, Lanes, LiveFloor
 from crucible_tui.engine.session import Session
 
+if TYPE_CHECKING:
+    from crucible_tui.engine.shop import LiveShop
+
 Flow = Callable[[Floor], Awaitable[None]]
 
 
 class Runner:
-    def __init__(self, session: Session, lanes: Lanes, ask: Ask) -> None:
-        self.session = session
+    def __init__(
+        self, session: Session, lanes: Lanes, ask: Ask, shop: LiveShop | None = None
+    ) -> None:
+        self.session, self._shop = session, shop
         self._lanes, self._ask = lanes, ask
         self._floor: LiveFloor | None = None
         self._flow: asyncio.Future[None] | None = None
@@ -44,7 +50,11 @@ class Runner:
             status, reasons = "incomplete", [error.message]
         finally:
             self._floor = None
-            self.session.append(events.Stopped(time.time(), status, reasons))
+            try:
+                if self._shop:
+                    await self._shop.close()
+            finally:
+                self.session.append(events.Stopped(time.time(), status, reasons))
         return status
 
     async def aside(self, flow: Flow) -> None:
@@ -57,7 +67,7 @@ class Runner:
     async def _follow(self, flow: Flow) -> None:
         while True:
             self._again = False
-            self._floor = LiveFloor(self.session, self._lanes, self._ask)
+            self._floor = LiveFloor(self.session, self._lanes, self._ask, self._shop)
             self._flow = asyncio.ensure_future(flow(self._floor))
             try:
                 return await self._flow
@@ -75,7 +85,8 @@ class Runner:
         state = self.session.state
         last = state.last_round
         ahead = any(t.round > last or t.kind != "speech" for t in self.session.live.values())
-        decided = state.ruling or any(key.endswith(f"/move/{last}") for key in state.records)
+        ruled = any(turn.kind == "ruling" and turn.round >= last for turn in state.turns.values())
+        decided = ruled or any(key.endswith(f"/move/{last}") for key in state.records)
         return [] if ahead or decided else [t for t in state.gaps() if t.round == last]
 
     def retry(self, turn: Turn) -> None:

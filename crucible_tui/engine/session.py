@@ -15,7 +15,7 @@ from crucible_tui.core.messages import CrucibleError, Message, say
 from crucible_tui.core.records import TurnKind
 from crucible_tui.core.state import State
 from crucible_tui.storage.files import write_new
-from crucible_tui.storage.session_log import LogWriter, encode
+from crucible_tui.storage.session_log import Log, LogWriter, encode
 
 
 @dataclass
@@ -33,6 +33,8 @@ class LiveTurn:
     doing: list[str] = field(default_factory=list)
     error: Message | None = None
     retry_at: float = 0.0
+    # A tool loop's replies are for the tools, so a pane shows only what it is `doing`.
+    quiet: bool = False
     started: float = field(default_factory=time.time)
 
 
@@ -43,9 +45,15 @@ class Session:
         self.live: dict[str, LiveTurn] = {}
         self.listeners: list[Callable[[Event], None]] = []
         self.write_fault: Message | None = None
+        # What is being waited for that is not a turn, such as verify.
+        self.chore: Message | None = None
         self.path = writer.path
         self._writer = writer
         self._unsaved = b""
+
+    @property
+    def log(self) -> Log:
+        return Log(self.path, self.state.began, self.events)
 
     def append(self, *events: Event) -> None:
         """Record events. If the disk refuses them they stay in memory, and are tried again."""

@@ -84,13 +84,18 @@ async def rule(
     cue = replace(cue, shape=replace(cue.shape, schema=reader.schema))
     cue = _with_quotable(cue, caller, lane, own=True)
     shown = caller.fitted(cue, lane.info).prompt.sources
+
+    async def read(text: str) -> Reading:
+        await reader.look_up(text)
+        return reader.read(text, shown)
+
     if (draft := session.state.drafts.get(live.id)) is None:
         reply = await caller.call(lane, cue, live)
-        reading = reader.read(reply.text, shown)
+        reading = await read(reply.text)
         if not reading.faults:
             return _standing(live, cue, lane, reply.text, reading, usage=reply.usage)
         session.append(Tried(live.id, reply.usage, draft := reply.text))
-    first = reader.read(draft, shown)
+    first = await read(draft)
     try:
         second: Reply = await caller.call(lane, _corrected(cue, draft, first), live)
     except LaneError:
@@ -98,7 +103,7 @@ async def rule(
             raise
         return _standing(live, cue, lane, draft, first)
     text, reading = min(
-        [(second.text, reader.read(second.text, shown)), (draft, first)],
+        [(second.text, await read(second.text)), (draft, first)],
         key=lambda option: (option[1].ruling is None, bool(option[1].void), len(option[1].faults)),
     )
     if reading.ruling is None:

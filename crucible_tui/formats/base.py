@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
+from crucible_tui.core import limits
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import Brief, Persona, Seat, Tier
+from crucible_tui.core.state import State
 
 T = TypeVar("T")
 
@@ -56,6 +58,13 @@ class Format:
     logs_decisions: bool = False
     always_confirms: bool = False
     can_go_on: bool = False
+    # The last round that an argument of the user's can follow and still be heard.
+    last_argument: int = limits.ROUNDS
+    prints_speeches: bool = True
+    # The tokens that every seat has to read whole.
+    must_fit: Callable[[Brief], int] = lambda brief: 0
+    # Whether a finished session said yes, said no, or left too much out to be relied on.
+    answer: Callable[[State], Literal["yes", "no", "unsure"]] = lambda state: "yes"
 
 
 def options_of(brief: Brief, kind: type[T]) -> T:

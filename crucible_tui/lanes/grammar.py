@@ -19,10 +19,11 @@ word ::= letter+ | "$"? [0-9]+ "." [0-9] letter*
 first ::= [A-Z] [a-z] letter* | "A" | "I" | [\u00c0-\u1fff\u3040-\ud7a3] letter*
 sentence ::= first (" " word){4,45} [.?!]
 prose ::= sentence (" " sentence)?
+text ::= "\"" ([^\x00-\x1f"\\] | "\\" ["\\nt])* "\""
 """
 
 
-def _literal(text: str) -> str:
+def _literal(text: str | int) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
@@ -62,9 +63,10 @@ class _Json:
             return self.rule(self._definitions[schema["$ref"].rpartition("/")[2]], name, share)
         if "anyOf" in schema:
             return "(" + " | ".join(self.rule(one, name, share) for one in schema["anyOf"]) + ")"
-        values = self._quotable[share] or self._quotable if name == "quote" else schema.get("enum")
+        values = self._quotable if name == "quote" else schema.get("enum")
         if values:
-            return _one_of(map(_literal, values))
+            shared_out = name in ("quote", "criterion", "attempt")
+            return _one_of(map(_literal, values[share] or values if shared_out else values))
         match schema.get("type"):
             case "object":
                 pairs = (
@@ -81,11 +83,11 @@ class _Json:
                 return _one_of(["true", "false"])
             case "null":
                 return '"null"'
-        return r'"\"" prose "\""'
+        return "text" if "contentMediaType" in schema else r'"\"" prose "\""'
 
     def _array(self, schema: dict[str, Any], name: str) -> str:
         if count := schema.get("minItems"):
-            # Each item chooses among its own share of the sentences, so that none repeats.
+            # Each item chooses among its own share of the values, so that none repeats.
             items = (self.rule(schema["items"], name, slice(n, None, count)) for n in range(count))
             return '"[" ' + ' ", " '.join(items) + ' "]"'
         item = self.rule(schema["items"], name)

@@ -43,12 +43,13 @@ class Entry(msgspec.Struct, frozen=True):
     reasoning: str = ""
     cost_usd: float | None = None
     parent: str | None = None
+    stop: str | None = None
 
 
 class Library:
     def __init__(self, store: SessionStore, cache: Path) -> None:
         self._store = store
-        self._path = cache / "library" / "index-1.sqlite"
+        self._path = cache / "library" / "index.sqlite"
 
     def entries(
         self, query: str = "", *, format_name: str = "", since: float = 0, limit: int = -1
@@ -128,11 +129,12 @@ def _summarise(path: Path) -> tuple[Entry, str]:
         state.brief.format,
         one_line(state.question, 400),
         "damaged" if log.problems else state.status,
-        str(state.brief.options.get("mode") or "") or None,
-        state.verdict,
+        state.mode,
+        one_line(state.verdict or "", 200) or None,
         one_line(str(ruling.get("reasoning", "")), 400),
         state.usage.cost_usd,
         state.began.parent,
+        state.result if state.writes_code else None,
     )
     said = [text for turn in state.turns.values() for text in _strings(turn.ruling or turn.text)]
     return entry, "\n".join([name, entry.format, entry.status, state.question, *said])

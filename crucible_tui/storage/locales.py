@@ -60,7 +60,10 @@ class Strings:
         if seat_id == USER:
             return self("seat.user")
         seat = seats.get(seat_id or "")
-        return in_language(seat.persona.name, self.language) if seat else seat_id or ""
+        if seat is None:
+            return seat_id or ""
+        name = in_language(seat.persona.name, self.language)
+        return f"{name} ({seat.model.rpartition('/')[2]})" if seat.persona.anonymous else name
 
     def tell(self, message: Message, seats: Mapping[str, Seat] | None = None) -> str:
         """A message in words, with seat ids as names. A lane's fault comes with its mend."""
@@ -69,8 +72,8 @@ class Strings:
             if key in values:
                 ids = values[key] if isinstance(values[key], list) else [values[key]]
                 values[key] = ", ".join(self.seat(str(one), seats or {}) for one in ids)
-        if "verdict" in values:
-            values["verdict"] = self.name_of("verdict", str(values["verdict"]))
+        for key in values.keys() & {"verdict", "mode", "bench", "left_out"}:
+            values[key] = self.name_of(key, str(values[key]))
         if not message.key.startswith("fault."):
             return clean(self(message.key, **values))
         detail = f" ({values['detail']})" if values.get("detail") else ""

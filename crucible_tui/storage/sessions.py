@@ -14,6 +14,9 @@ from crucible_tui.storage.files import explained, open_private, private_folder, 
 from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.session_log import LOG_NAME, LogWriter
 
+SAMPLE_NAME = "sample"
+SAMPLE = Path(__file__).with_name("sample.jsonl")
+
 
 def new_id() -> str:
     """Ids sort by time, to the millisecond, and two made at once still differ."""
@@ -36,7 +39,7 @@ class SessionStore:
         except OSError:
             return []
 
-    def create(self, session_id: str, first_lines: bytes, *, sealed: bool = True) -> LogWriter:
+    def create(self, session_id: str, first_lines: bytes, *, own: bool = True) -> LogWriter:
         """A session appears whole or not at all, so a kill can't leave one with no first line."""
         draft = self.folder / f".{session_id}"
         with explained("error.write", self.folder):
@@ -44,8 +47,7 @@ class SessionStore:
             try:
                 private_folder(draft)
                 write_atomically(draft / LOG_NAME, first_lines)
-                if sealed:
-                    write_atomically(draft / "seal", self._seal(session_id).encode())
+                write_atomically(draft / "seal", self._seal(session_id, own))
                 draft.rename(self.folder / session_id)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
@@ -56,11 +58,16 @@ class SessionStore:
 
     def made_here(self, path: Path) -> bool:
         """Whether this installation wrote the session. Only then are its choices the user's own."""
+        return self.sealed(path, (True,))
+
+    def sealed(self, path: Path, kinds: tuple[bool, ...] = (True, False)) -> bool:
+        """Whether this installation made the session's folder, if only to copy it in."""
         with suppress(OSError):
-            return path.with_name("seal").read_bytes() == self._seal(path.parent.name).encode()
+            seal = path.with_name("seal").read_bytes()
+            return any(seal == self._seal(path.parent.name, own) for own in kinds)
         return False
 
-    def _seal(self, session_id: str) -> str:
+    def _seal(self, session_id: str, own: bool) -> bytes:
         if not self._secret_file.exists():
             draft = self._secret_file.with_suffix(f".{os.getpid()}")
             with open(draft, "wb", opener=open_private) as stream:
@@ -69,7 +76,8 @@ class SessionStore:
             if not self._secret_file.exists():
                 draft.rename(self._secret_file)
             draft.unlink(missing_ok=True)
-        return hashlib.sha256(self._secret_file.read_bytes() + session_id.encode()).hexdigest()
+        claim = os.fsencode(f"{session_id}/{'own' if own else 'copied'}")
+        return hashlib.sha256(self._secret_file.read_bytes() + claim).hexdigest().encode()
 
     def find(self, reference: str | None) -> Path:
         """The log for an id, a unique prefix or a path; with no reference, the latest."""
@@ -78,6 +86,8 @@ class SessionStore:
             for candidate in (given, given / LOG_NAME):
                 if os.path.isfile(candidate):
                     return candidate
+            if reference == SAMPLE_NAME:
+                return SAMPLE
         ids = [name for name in self.ids() if name.startswith(reference or "")]
         if reference and len(ids) > 1 and reference not in ids:
             raise CrucibleError("error.session_ambiguous", name=reference, ids=", ".join(ids[-4:]))

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from textual import _xterm_parser, events
+from textual import _xterm_parser, constants, events
 from textual.app import App
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -18,6 +19,7 @@ from textual.screen import Screen
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.desk.desk import Desk
 from crucible_tui.desk.orders import Order
+from crucible_tui.formats import CODE_MOVES
 from crucible_tui.storage.themes import DEFAULT_THEME
 from crucible_tui.ui.base import Part
 from crucible_tui.ui.colours import Colours
@@ -25,10 +27,14 @@ from crucible_tui.ui.keys import Keymap
 from crucible_tui.ui.screens.home import Home
 
 if TYPE_CHECKING:
+    from crucible_tui.core.state import State
+    from crucible_tui.storage.session_log import Log
     from crucible_tui.ui.launcher import Launcher
 
 # An input method commits a whole word as one sequence, which Textual gives up on at 32 characters.
 _xterm_parser._MAX_SEQUENCE_SEARCH_THRESHOLD = 1024  # type: ignore[misc,unused-ignore]
+# The kitty protocol is never asked for, but a terminal that was left in it must still be read.
+vars(_xterm_parser)["constants"] = SimpleNamespace(**vars(constants) | {"DISABLE_KITTY_KEY": False})
 
 
 class CrucibleApp(Part, App[None], inherit_bindings=False):
@@ -52,6 +58,8 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
         self.exit_status = 0
         self.parting_words: list[str] = []
         self.refusal: CrucibleError | None = None
+        # Sessions that were forked in this run. One from a file is not in the library.
+        self.parents: dict[str, State] = {}
         super().__init__()
         self.animation_level = "none"
         self.bind_actions()
@@ -82,7 +90,7 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
         if self._first:
             self._first(self)
-        elif self.order.has_subject:
+        elif self.order.has_subject or self.order.format in CODE_MOVES:
             self.launcher.start(self.order, from_command_line=True)
 
     async def on_unmount(self) -> None:
@@ -103,6 +111,18 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
                 await work
 
         self.run_worker(reported())
+
+    def replay(self, log: Log, *, alone: bool = False, search: str = "") -> None:
+        """Leaving a replay that was opened `alone` goes back to the shell."""
+        from crucible_tui.ui.screens.replay import Replay
+
+        self.push_screen(Replay(log, alone=alone, search=search))
+
+    def replay_saved(self, session_id: str, search: str = "") -> None:
+        from crucible_tui.storage.session_log import read_log
+
+        with self.reporting():
+            self.replay(read_log(self.desk.store.find(session_id)), search=search)
 
     def toast(self, text: str, severity: SeverityLevel = "information") -> None:
         self.notify(text, severity=severity, timeout=4 + len(text) / 25, markup=False)

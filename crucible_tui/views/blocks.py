@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
+from crucible_tui.core.changes import Check
 from crucible_tui.core.records import USER, Quote, Turn
-from crucible_tui.core.speech import Badge, read_speech
+from crucible_tui.core.speech import LIST_MARKER, Badge, read_speech
 from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.text import one_line
 from crucible_tui.storage.locales import Strings
 
 BADGE_GLYPHS: dict[str, str] = {
@@ -25,20 +30,22 @@ class Heading:
 
 @dataclass(frozen=True)
 class Prose:
-    """Markdown by a model."""
+    """Markdown by a model. `place` is a `path:line` that it points at."""
 
     text: str
+    place: str | None = None
 
 
 @dataclass(frozen=True)
 class Line:
-    """Plain text. `place` is a `path:line` that it points at."""
+    """Plain text. `place` is a `path:line` in the target, or in the change of the turn `within`."""
 
     text: str
     lead: str = ""
     bullet: bool = False
     tone: str = ""
     place: str | None = None
+    within: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,16 @@ class Quotation:
     label: str = ""
 
 
-Block = Heading | Prose | Line | Quotation
+@dataclass(frozen=True)
+class Code:
+    """A diff or a program's output, shown exactly."""
+
+    text: str
+    language: str = ""
+
+
+Block = Heading | Prose | Line | Quotation | Code
+Link = Quotation | Line | Prose
 
 
 def title_of(turn: Turn, state: State, t: Strings) -> str:
@@ -99,16 +115,23 @@ def turn_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
         return [Line(t.tell(turn.error) if turn.error else t("badge.gap"), tone="bad")]
     if turn.seat == USER:
         return [Prose(turn.text)]
-    return [*_body(turn, state, t), *_marks(turn, t)]
+    return [*_body(turn, state, t), *_marks(turn, t), *_remarks(turn, state, t)]
 
 
 def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:
     lines = read_speech(turn.text).body.split("\n")
+    places = [c.text for c in turn.citations if c.verified and ":" in c.text]
 
     def prose(start: int, end: int) -> Iterator[Prose]:
-        text = "\n".join(lines[start:end])
-        if text.strip("> \n"):
-            yield Prose(text.strip("\n"))
+        # A list item that points at a line of the target is a block, and a link, of its own.
+        cuts = [n for n in range(start + 1, end) if places and LIST_MARKER.match(lines[n])]
+        for first, last in pairwise([start, *cuts, end]):
+            text = "\n".join(lines[first:last])
+            if text.strip("> \n"):
+                pointed = (
+                    place for place in places if re.search(rf"{re.escape(place)}(?!\d)", text)
+                )
+                yield Prose(text.strip("\n"), next(pointed, None))
 
     position = 0
     for quote in turn.quotes:
@@ -127,6 +150,28 @@ def _marks(turn: Turn, t: Strings) -> Iterator[Line]:
         yield Line(t("turn.skipped", what=", ".join(turn.skipped)), tone="warn")
     if unverified := [citation.text for citation in turn.citations if not citation.verified]:
         yield Line(t("turn.unverified", what=", ".join(unverified)), tone="warn")
+
+
+def _remarks(turn: Turn, state: State, t: Strings) -> Iterator[Line]:
+    if turn.phase == "critique" and (letters := state.fact("letters", dict[str, list[str]])):
+        others = enumerate(letters.get(turn.seat, [])[:26])
+        key = ", ".join(f"{chr(ord('A') + n)} = {t.seat(seat, state.seats)}" for n, seat in others)
+        yield Line(t("turn.letters", key=key), tone="muted")
+    if f"patch/{turn.id}" in state.records:
+        yield change_line(turn.id, state, t)
+    yield from map(partial(check_line, t=t), state.checks_of(turn.id))
+
+
+def change_line(turn_id: str, state: State, t: Strings) -> Line:
+    if not (patch := state.patch_of(turn_id)):
+        return Line(t("code.no_change"), tone="warn")
+    size = t("code.size", count=len(patch.files), lines=patch.size)
+    return Line(one_line(", ".join(patch.files), 120), size, place="", within=turn_id)
+
+
+def check_line(check: Check, t: Strings) -> Line:
+    how = "timed_out" if check.timed_out else "green" if check.passed else "red"
+    return Line(t(f"code.{how}", command=check.command), tone="good" if check.passed else "bad")
 
 
 def dollars(amount: float | None, t: Strings) -> str:
@@ -152,7 +197,18 @@ def legend(state: State, t: Strings) -> str:
 def sections(state: State, t: Strings) -> list[tuple[str, list[Turn]]]:
     """What was said, under a title for each round."""
     grouped: dict[str, list[Turn]] = {}
-    for turn in state.spoken():
+    spoken = state.spoken()
+    duels = {turn.seat: turn for turn in spoken if turn.phase == "duel"}
+    if duels:
+        pairs = (
+            duels[seat] for turn in duels.values() for seat in (turn.seat, turn.to) if seat in duels
+        )
+        facing = list({turn.id: turn for turn in pairs}.values())
+        grouped = {t("phase.openings"): [], t("phase.duels"): facing, t("phase.unpaired"): []}
+    for turn in spoken:
         title = t("phase.followup") if turn.phase == FOLLOWUP else t("room.round", round=turn.round)
-        grouped.setdefault(title, []).append(turn)
-    return list(grouped.items())
+        if duels and turn.phase != FOLLOWUP:
+            title = t("phase.openings" if turn.seat in (*duels, USER) else "phase.unpaired")
+        if turn.phase != "duel":
+            grouped.setdefault(title, []).append(turn)
+    return [(title, turns) for title, turns in grouped.items() if turns]

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from crucible_tui.core.records import Seat, Turn
+from crucible_tui.core.events import LOG_VERSION, Began
+from crucible_tui.core.records import Brief, Seat, Turn
 from crucible_tui.core.state import State
 from crucible_tui.storage.locales import Strings
 
@@ -77,4 +78,14 @@ def as_data(state: State, t: Strings) -> dict[str, Any]:
         "transcript": state.facts.get("transcript"),
         "parent": state.began.parent,
     }
+    if state.writes_code:
+        patch = state.patch_of(state.facts.get("change"))
+        result["diff"] = patch.data.decode(errors="replace") if patch else None
     return result | {key: value for key, value in state.facts.items() if key not in result}
+
+
+def nothing_as_data(format_name: str, language: str, notices: list[str]) -> dict[str, Any]:
+    """The result of a gate that had nothing to review, and so began no session."""
+    began = Began(LOG_VERSION, "", 0, 0, Brief(format_name, "", language), [])
+    empty = as_data(State(began), Strings(language, [], None))
+    return empty | {"id": None, "status": "finished", "notices": notices}

@@ -9,9 +9,10 @@ from crucible_tui.core.records import Turn
 from crucible_tui.core.state import State
 from crucible_tui.storage.locales import Strings
 from crucible_tui.views import blocks as b
+from crucible_tui.views.grading import outcome_blocks
 from crucible_tui.views.ruling import headline, histories, verdict_blocks
 
-MARKS = {"warn": "! ", "bad": "✗ "}
+MARKS = {"warn": "! ", "bad": "✗ ", "good": "✓ "}
 
 
 def joined(blocks: Sequence[b.Block], draw: Callable[[b.Block], str]) -> str:
@@ -28,7 +29,7 @@ def _drawn(block: b.Block) -> str:
     match block:
         case b.Heading(text):
             return f"{text}:"
-        case b.Prose(text):
+        case b.Prose(text) | b.Code(text):
             return text
         case b.Quotation():
             label = f"[{block.label}] " if block.label else ""
@@ -48,7 +49,7 @@ def history_cell(turn: Turn) -> str:
 
 
 def verdict_as_text(state: State, t: Strings) -> str:
-    blocks = verdict_blocks(state, t) if state.ruling else []
+    blocks = verdict_blocks(state, t) if state.ruling else outcome_blocks(state, t)
     if state.ruling and any(turn.support is not None for turn in state.speeches()):
         blocks.append(b.Heading(t("ruling.support")))
         for seat, turns in histories(state).items():
@@ -56,3 +57,8 @@ def verdict_as_text(state: State, t: Strings) -> str:
             blocks.append(b.Line(path, t.seat(seat, state.seats), bullet=True))
     title = f"══ {t('verdict.title')}: {headline(state, t)}"
     return f"{title}\n\n{joined(blocks, _drawn)}".rstrip() + "\n"
+
+
+def session_as_text(state: State, t: Strings) -> str:
+    parts = [f"{state.question}\n", *(turn_as_text(turn, state, t) for turn in state.spoken())]
+    return "\n".join(parts + ([verdict_as_text(state, t)] if state.ruling_seat else []))

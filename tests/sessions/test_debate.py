@@ -149,7 +149,7 @@ def test_the_double_check_reads_backwards_and_reports_a_flip(bench, quick):
     first, second = (sorted(SEATS, key=lambda s: p.index(f"(seat: {s})")) for p in prompts)
     assert first == second[::-1]
     assert data["ruling"]["verdict"] == "CONDITIONAL"
-    assert "flipped from CONDITIONAL to REJECT" in data["notices"][-1]
+    assert "flipped from CONDITIONAL to REJECT" in " ".join(data["notices"])
 
 
 def test_context_is_fenced_named_and_shortened_visibly(bench):

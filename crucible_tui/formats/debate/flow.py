@@ -104,7 +104,7 @@ class Debate:
 
     async def next_move(self) -> Answer:
         brief, held, firm = self.floor.brief, len(self.rounds), self._rounds_held_firm()
-        if planned := brief.arguments.get(held):
+        if (planned := brief.arguments.get(held, "")) or held < brief.kept_rounds:
             return Answer(ANOTHER_ROUND, {"argument": planned})
         if self.options.mode == "quick" or held >= (brief.rounds or limits.ROUNDS):
             return Answer(TO_VERDICT)

@@ -41,7 +41,12 @@ def name_of(seat: Seat, language: str) -> str:
 
 
 def prompt(
-    floor: Floor, template: str, seat: Seat, materials: Iterable[Material], **values: Any
+    floor: Floor,
+    template: str,
+    seat: Seat,
+    materials: Iterable[Material],
+    system: str = "shared/system",
+    **values: Any,
 ) -> Prompt:
     """Outside text belongs in `materials`, which are fenced. `values` are only ever our own."""
     brief = floor.brief
@@ -54,7 +59,7 @@ def prompt(
     }
     system, task = (
         _templates().get_template(f"{name}.j2").render(values).strip()
-        for name in ("shared/system", template)
+        for name in (system, template)
     )
     return Prompt(system, tuple(materials), task)
 
@@ -69,6 +74,12 @@ def background(floor: Floor, question: str) -> list[Material]:
     return [*files, Material("The question", question, priority=3)]
 
 
+def unattributed(floor: Floor, text: str) -> str:
+    from crucible_tui.formats.shared.anonymity import without_vendors
+
+    return without_vendors(text, floor.seats.values(), floor.brief.question)
+
+
 def said(floor: Floor, turn: Turn) -> Material:
     """A turn under its speaker's name, as something that can be quoted."""
     if turn.seat == USER:
@@ -77,7 +88,8 @@ def said(floor: Floor, turn: Turn) -> Material:
         return Material(title, turn.text, turn.id, USER, _USER_NAMES, priority=2)
     seat = floor.seats[turn.seat]
     title = f"{name_of(seat, floor.brief.language)} (seat: {seat.id}), round {turn.round}"
-    return Material(title, turn.text, turn.id, seat.id, seat.persona.names)
+    text = unattributed(floor, turn.text) if seat.persona.anonymous else turn.text
+    return Material(title, text, turn.id, seat.id, seat.persona.names)
 
 
 def all_said(floor: Floor, turns: Iterable[Turn]) -> list[Material]:

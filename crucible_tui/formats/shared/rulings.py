@@ -54,8 +54,14 @@ class JsonReader:
     def schema(self) -> dict[str, Any]:
         return self.model.model_json_schema()
 
+    async def look_up(self, reply: str) -> None:
+        pass
+
+    def found_in(self, reply: str) -> dict[str, Any]:
+        return _find_object(reply, self.essential) or self._from_prose(reply)
+
     def read(self, reply: str, sources: Sequence[Source]) -> Reading:
-        found = _find_object(reply, self.essential) or self._from_prose(reply)
+        found = self.found_in(reply)
         try:
             reading = Reading(self.model.model_validate(found).model_dump(mode="json"))
         except ValidationError as error:
@@ -98,6 +104,14 @@ class JsonReader:
             else:
                 ruling[name] = _valid(field.rebuild_annotation(), value)
         return ruling
+
+
+def limited(schema: dict[str, Any], part: str, field: str, values: Sequence[str]) -> dict[str, Any]:
+    """The schema with one field of one of its parts held to these values, if there are any."""
+    if values:
+        properties = schema["$defs"][part]["properties"]
+        properties[field].get("items", properties[field]).update(enum=list(values))
+    return schema
 
 
 def _valid(kind: Any, value: Any) -> Any:

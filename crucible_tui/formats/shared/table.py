@@ -5,8 +5,12 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from crucible_tui.core.floor import Floor
-from crucible_tui.core.records import Seat, Turn
+from crucible_tui.core.records import Hue, Persona, Seat, Turn
+
+_HUES: tuple[Hue, ...] = ("blue", "green", "pink", "amber", "violet", "red", "cyan", "grey")
 
 
 def speakers(seats: Iterable[Seat]) -> list[Seat]:
@@ -28,3 +32,13 @@ def planned_argument(floor: Floor, round_number: int) -> list[Turn]:
     """The argument that the user gave in advance for after this round, if there is one."""
     text = floor.brief.arguments.get(round_number)
     return [floor.argue(round_number, text)] if text else []
+
+
+def numbered(persona: Persona, number: int) -> Persona:
+    """One of several seats that a single persona fills."""
+    names = {language: f"{name} {number}" for language, name in persona.name.items()}
+    return replace(persona, name=names, color=_HUES[(number - 1) % len(_HUES)])
+
+
+def letter(index: int) -> str:
+    return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

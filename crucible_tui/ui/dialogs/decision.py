@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
-from textual.binding import Binding
 from textual.widgets import TextArea
 
 from crucible_tui.core.asking import Answer, Field, Form
@@ -30,10 +29,6 @@ def _path(written: str) -> Path:
 
 class DecisionDialog(FormDialog):
     AUTO_FOCUS = "Button"
-    BINDINGS = [
-        Binding("pagedown", "read(1)", priority=True),
-        Binding("pageup", "read(-1)", priority=True),
-    ]
 
     def __init__(self, desk: Desk, session: Session, behind: Document, *, unasked: bool) -> None:
         self._session, self._behind, self._file = session, behind, log_file(desk)
@@ -62,7 +57,7 @@ class DecisionDialog(FormDialog):
             with suppress(OSError):
                 self._file = _path(written)
                 if self._file.is_file() or not self._file.exists():
-                    self.remarks.show(self.remark_lines())
+                    self.show_remarks()
 
     def action_read(self, direction: int) -> None:
         self._behind.scroll_relative(y=6 * direction, animate=False)

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Label
 
 from crucible_tui.core import limits
 from crucible_tui.core.asking import Answer, Field, Form
-from crucible_tui.core.messages import Message
+from crucible_tui.core.messages import Message, say
 from crucible_tui.core.records import Seat
 from crucible_tui.ui.dialogs.base import Dialog, box, button
 from crucible_tui.ui.widgets.document import Document
@@ -21,18 +22,28 @@ from crucible_tui.views.blocks import Line
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
+    from crucible_tui.ui.widgets.code import CodeView
+
+
+def as_written(text: str) -> Message:
+    return say("plain.text", text=text)
 
 
 class FormDialog(Dialog[Answer]):
     AUTO_FOCUS = "Composer, Button"
-    BINDINGS = [("enter", "accept")]
+    BINDINGS = [
+        ("enter", "accept"),
+        Binding("pagedown", "read(1)", priority=True),
+        Binding("pageup", "read(-1)", priority=True),
+    ]
 
     def __init__(self, form: Form, seats: dict[str, Seat] | None = None, **options: Any) -> None:
         super().__init__(**options)
         self.form, self._seats = form, seats
         self._inputs: dict[str, Composer | Choice] = {}
         self.remarks = Document(self.remark_lines(), classes="remarks")
-        self.remarks.can_focus = False
+        self.remarks.can_focus, self.remarks.display = False, bool(self.remarks.blocks)
+        self.code: CodeView | None = None
 
     def words(self, part: str) -> str:
         return self.t(f"form.{self.form.name}.{part}", **self.form.values)
@@ -43,15 +54,30 @@ class FormDialog(Dialog[Answer]):
         told = [self.t.tell(remark, self._seats) for remark in self.form.remarks]
         return lines + [Line(text, bullet=len(told) > 1) for text in told]
 
+    def show_remarks(self) -> None:
+        self.remarks.show(self.remark_lines())
+        self.remarks.display = bool(self.remarks.blocks)
+
     def compose(self) -> ComposeResult:
-        with box(self.words("title"), self.t("dialog.hint")):
+        hint = self.t("dialog.read" if self.form.diffs else "dialog.hint")
+        with box(self.words("title"), hint, "-code" if self.form.diffs else ""):
+            if self.form.diffs:
+                from crucible_tui.ui.widgets.code import CodeView, as_target
+
+                first = self.form.fields[0].value if self.form.fields else ""
+                diffs = self.form.diffs
+                self.code = CodeView(as_target(diffs.get(first, next(iter(diffs.values())))))
+                yield self.code
             with VerticalScroll(can_focus=False):
                 yield self.remarks
                 labels = [self.t.tell(field.label, self._seats) for field in self.form.fields]
+                short = [
+                    cell_len(w) for w, f in zip(labels, self.form.fields, strict=True) if not f.long
+                ]
                 for field, words in zip(self.form.fields, labels, strict=True):
                     with Horizontal(classes="field -long" if field.long else "field"):
                         label = Label(Content(words))
-                        label.styles.width = None if field.long else max(map(cell_len, labels)) + 2
+                        label.styles.width = None if field.long else max(short) + 2
                         yield label
                         yield self._input(field, words)
             with Horizontal(classes="buttons"):
@@ -72,6 +98,16 @@ class FormDialog(Dialog[Answer]):
     def values(self) -> dict[str, str]:
         inputs = self._inputs.items()
         return {name: w.words if isinstance(w, Composer) else w.value for name, w in inputs}
+
+    def on_choice_changed(self, event: Choice.Changed) -> None:
+        if self.code and event.choice.value in self.form.diffs:
+            from crucible_tui.ui.widgets.code import as_target
+
+            self.code.show(as_target(self.form.diffs[event.choice.value]))
+
+    def action_read(self, direction: int) -> None:
+        view = self.code or self.remarks
+        view.scroll_relative(y=direction * max(view.size.height - 2, 1), animate=False)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.choose(event.button.name or "")

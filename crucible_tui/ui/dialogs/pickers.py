@@ -13,7 +13,9 @@ from textual.dom import DOMNode
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
+from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.text import fold
+from crucible_tui.storage.locales import Strings
 from crucible_tui.ui.base import available
 from crucible_tui.ui.dialogs.base import Dialog, box
 
@@ -123,4 +125,13 @@ async def pick_language(app: CrucibleApp) -> None:
 def lane_options(app: CrucibleApp) -> list[tuple[str, str]]:
     lanes = app.desk.lanes
     names = dict.fromkeys([*lanes.names, "embedded"])
-    return [(name, f"{name} — {lanes.info(name).model}") for name in names]
+    return [(name, f"{name} — {_about(lanes.info(name), app.t)}") for name in names]
+
+
+def _about(lane: LaneInfo, t: Strings) -> str:
+    price = t("plan.price_unknown") if lane.price is None else t("cost.free")
+    if lane.price and lane.price.of(1, 1):
+        price = t(
+            "cost.rate", read=f"{lane.price.input * 1e6:g}", written=f"{lane.price.output * 1e6:g}"
+        )
+    return f"{lane.model} · {lane.family} · {price}"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 
 from crucible_tui.core.receipts import locate, quotable_text
+from crucible_tui.core.records import Turn
 from crucible_tui.core.state import State
 from crucible_tui.ui.base import Part
 from crucible_tui.ui.dialogs.base import Dialog, box
@@ -43,17 +44,25 @@ class ReadingDialog(Dialog[None]):
             follow(self, self._state, event.link)
 
 
-def follow(origin: Part, state: State, link: b.Quotation | b.Line) -> None:
+def quoted_words(origin: Part, source: Turn, link: b.Quotation) -> tuple[str, ...]:
+    """What to highlight in the turn that a quotation came from."""
+    text = quotable_text(source.text, source.seat)
+    pieces = [line for span in locate(link.text, text) for line in text[slice(*span)].split("\n")]
+    return tuple(_as_drawn(piece, origin) for piece in pieces)
+
+
+def follow(origin: Part, state: State, link: b.Link) -> None:
     """Open what a link points at, with its words highlighted."""
     t = origin.t
     if isinstance(link, b.Quotation) and (turn := state.turns.get(link.source or "")):
-        text = quotable_text(turn.text, turn.seat)
-        pieces = [
-            line for span in locate(link.text, text) for line in text[slice(*span)].split("\n")
-        ]
-        marks = tuple(_as_drawn(piece, origin) for piece in pieces)
         title = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
+        marks = quoted_words(origin, turn, link)
         origin.room.push_screen(ReadingDialog(title, b.turn_blocks(turn, state, t), marks, state))
+    elif not isinstance(link, b.Quotation) and link.place is not None:
+        from crucible_tui.ui.dialogs.code import CodeDialog, code_of
+
+        if target := code_of(state, link.within if isinstance(link, b.Line) else None):
+            origin.room.push_screen(CodeDialog(target, link.place))
 
 
 def _as_drawn(piece: str, origin: Part) -> str:

@@ -13,6 +13,7 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.lanes.models import Progress
 from crucible_tui.storage.paths import display
 from crucible_tui.ui.dialogs.base import Dialog, box, button
+from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.widgets.bars import Bar
 from crucible_tui.ui.widgets.document import Document
 from crucible_tui.ui.widgets.drawing import fitted
@@ -55,13 +56,20 @@ class SetupDialog(Dialog[bool]):
             yield self._bar
             with Horizontal(classes="buttons"):
                 yield button(self.t("setup.download"), "download", recommended=True)
+                yield button(self.t("key.settings.key"), "key")
                 yield button(self.t("setup.cancel"), "cancel")
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.name == "cancel":
             self.finish(False)
+        elif event.button.name == "key":
+            self.app.push_screen(KeyDialog(), self._key_entered)
         elif not any(worker.node is self and not worker.is_finished for worker in self.workers):
             self.run_worker(self._download())
+
+    def _key_entered(self, saved: bool | None) -> None:
+        if saved:
+            self.call_later(self.finish, True)
 
     async def _download(self) -> None:
         self._troubles = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -15,9 +16,12 @@ from textual.widgets import Static
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.desk.orders import read_phrase
+from crucible_tui.formats import CODE_MOVES, NAMES
+from crucible_tui.ui import seatings
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.widgets.bars import Footer
 from crucible_tui.ui.widgets.inputs import Choice, Composer
+from crucible_tui.ui.widgets.rows import Rows
 
 _WORDMARK = (
     "┏━╸┏━┓╻ ╻┏━╸╻┏┓ ╻  ┏━╸",
@@ -25,13 +29,19 @@ _WORDMARK = (
     "┗━╸╹┗╸┗━┛┗━╸╹┗━┛┗━╸┗━╸",
 )
 # What Home offers for each format, the default first.
-MODES = {"debate": ("participatory", "auto", "quick")}
-SEATINGS = {"debate": ("core", "extended")}
+MODES = {
+    "debate": ("participatory", "auto", "quick"),
+    "council": ("decision", "quick", "pm", "solo", "existential"),
+}
+_RECENT = 8
 
 
 class Home(Page):
     AUTO_FOCUS = "Composer"
-    ACTIONS = ("home.start", "home.mode", "home.model")
+    ACTIONS = (
+        *("home.start", "home.format", "home.library", "home.journal", "home.settings"),
+        *("home.mode", "home.seats", "home.model", "home.sample"),
+    )
 
     def __init__(self) -> None:
         super().__init__(id="home")
@@ -41,6 +51,7 @@ class Home(Page):
         self._choices = {
             key: Choice("", [], "", name=key) for key in ("format", "mode", "seats", "model")
         }
+        self._due, self._recent = Rows(self._decision_line, id="due"), Rows(self._session_line)
         self._ready = False
 
     def compose(self) -> ComposeResult:
@@ -49,22 +60,24 @@ class Home(Page):
             yield self._name_plate
             yield self.question
             yield Horizontal(*self._choices.values(), id="choices")
-            yield self._plan
+            yield from (self._plan, self._due, self._recent)
         yield Footer()
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.room.spawn, self._load())
+        self.call_after_refresh(lambda: self.room.spawn(self._load()))
 
     async def _load(self) -> None:
         """All that the first frame can do without."""
         await asyncio.to_thread(import_module, "crucible_tui.ui.launcher")
         await self.room.launcher.discovered()
         self._ready = True
-        self.redraw()
+        self.on_screen_resume()
 
     def on_screen_resume(self) -> None:
-        if self._ready:
+        # With a session on top, none of this is in sight, and it would only slow that down.
+        if self._ready and self.is_current:
             self.redraw()
+            self.run_worker(self._read_lists, exclusive=True)  # type: ignore[arg-type,unused-ignore]
 
     def redraw(self) -> None:
         t, colours, order = self.t, self.colours, self.order
@@ -82,11 +95,15 @@ class Home(Page):
         self._name_plate.update(Text("\n").join(lines))
         self.question.border_title = Content(t("home.question"))
         self.question.placeholder = Content(t(f"home.example.{order.format}"))
-        self._offer("format", order.format, {name: f"format.{name}" for name in MODES})
-        modes, seatings = MODES[order.format], SEATINGS.get(order.format, ())
-        self._offer("mode", order.options.get("mode"), {m: f"mode.{m}" for m in modes})
-        seating = "extended" if order.options.get("extended") else order.options.get("bench")
-        self._offer("seats", seating, {s: f"seating.{s}" for s in seatings})
+        formats = [(name, f"{t(f'format.{name}')} — {t(f'about.format.{name}')}") for name in NAMES]
+        modes = [
+            (mode, f"{t(f'mode.{mode}')} — {t(f'about.{order.format}.{mode}')}")
+            for mode in MODES.get(order.format, ())
+        ]
+        self._offer("format", formats, order.format)
+        self._offer("mode", modes, order.options.get("mode"))
+        self._offer("seats", *seatings.offer(self.room.desk, order))
+        self._draw_lists()
         lanes = [("", t("home.automatic"))]
         if self._ready:
             from crucible_tui.ui.dialogs.pickers import lane_options
@@ -95,16 +112,56 @@ class Home(Page):
             self._announce()
         self._choices["model"].offer(t("home.model"), lanes, order.model or "")
 
-    def _offer(self, name: str, value: Any, keys: dict[str, str]) -> None:
-        options = [(v, f"{self.t(key)} — {self.t(f'about.{key}')}") for v, key in keys.items()]
-        self._choices[name].offer(self.t(f"home.{name}"), options, value or next(iter(keys), ""))
-        self._choices[name].display = bool(keys)
+    def _offer(self, name: str, options: list[tuple[str, str]], value: str | None) -> None:
+        value = value or (options[0][0] if options and name != "seats" else "")
+        self._choices[name].offer(self.t(f"home.{name}"), options, value)
+        self._choices[name].display = bool(options)
+
+    async def _read_lists(self) -> None:
+        from crucible_tui.desk.journal import read_journal
+
+        desk = self.room.desk
+        recent = await asyncio.to_thread(desk.library.entries, limit=_RECENT)
+        self._recent.show(recent or [None])
+        # A log that can't be read is reported with the context files.
+        with suppress(CrucibleError):
+            self._due.show(
+                [entry for entry in await asyncio.to_thread(read_journal, desk) if entry.due]
+            )
+        self._draw_lists()
+
+    def _draw_lists(self) -> None:
+        for rows, key in ((self._due, "home.due"), (self._recent, "home.recent")):
+            rows.display, rows.border_title = bool(rows.items), Content(self.t(key))
+
+    def _session_line(self, entry: Any, width: int) -> Text:
+        from crucible_tui.ui.screens.library import session_line
+
+        sample = Text(self.t("home.sample"), self.colours.ink("muted"))
+        return session_line(self, entry, width) if entry else sample
+
+    def _decision_line(self, entry: Any, width: int) -> Text:
+        from crucible_tui.ui.screens.journal import decision_line
+
+        return decision_line(self, entry, width)
+
+    def on_rows_opened(self, event: Rows.Opened) -> None:
+        if event.item is None:
+            self.action_sample()
+        elif event.item in self._due.items:
+            from crucible_tui.ui.screens.journal import OutcomeDialog
+
+            self.app.push_screen(OutcomeDialog(event.item))
+        else:
+            self.room.replay_saved(event.item.id)
 
     def _announce(self) -> None:
         from crucible_tui.desk.announcing import announcement
         from crucible_tui.desk.planning import make_plan
 
         desk, muted = self.room.desk, self.colours.ink("muted")
+        if self.order.format in CODE_MOVES:
+            return self._plan.update(Text(self.t("home.wizard"), muted))
         try:
             plan = make_plan(desk, replace(self.order, question=""))
         except CrucibleError as error:
@@ -123,12 +180,18 @@ class Home(Page):
         elif name == "model":
             self.order = replace(order, model=value or None)
         elif name == "mode":
-            self.order = replace(order, options=order.options | {"mode": value})
+            options = order.options | {"mode": value}
+            if order.format == "council":
+                options["personas"] = ["contrarian"] if value == "solo" else []
+            self.order = replace(order, options=options)
+        elif value == seatings.PICK:
+            self.room.spawn(self._pick())
         else:
-            seating = (
-                {"extended": value == "extended"} if order.format == "debate" else {"bench": value}
-            )
-            self.order = replace(order, options=order.options | seating)
+            self.order = seatings.seated(order, value)
+        self.redraw()
+
+    async def _pick(self) -> None:
+        self.order = await seatings.pick(self.room, self.order)
         self.redraw()
 
     def key_enter(self) -> None:
@@ -136,7 +199,33 @@ class Home(Page):
             self.focused.action_open()
 
     def can(self, action: str) -> bool:
-        return action != "mode" or bool(MODES[self.order.format])
+        return action not in self._choices or self._choices[action].display
+
+    def action_format(self) -> None:
+        self._choices["format"].action_open()
+
+    def action_seats(self) -> None:
+        self._choices["seats"].action_open()
+
+    def action_library(self) -> None:
+        from crucible_tui.ui.screens.library import LibraryScreen
+
+        self.app.push_screen(LibraryScreen())
+
+    def action_journal(self) -> None:
+        from crucible_tui.ui.screens.journal import JournalScreen
+
+        self.app.push_screen(JournalScreen())
+
+    def action_settings(self) -> None:
+        from crucible_tui.ui.screens.settings import SettingsScreen
+
+        self.app.push_screen(SettingsScreen())
+
+    def action_sample(self) -> None:
+        from crucible_tui.storage.sessions import SAMPLE_NAME
+
+        self.room.replay_saved(SAMPLE_NAME)
 
     def action_mode(self) -> None:
         self._choices["mode"].action_step(1)
@@ -154,7 +243,7 @@ class Home(Page):
             if start.format not in (None, order.format):
                 order = replace(order, format=start.format, options={}, seats={}, arguments=())
             order = order.started_by(start)
-            if order.has_subject:
+            if order.has_subject or order.format in CODE_MOVES:
                 self.room.launcher.start(order)
                 return
             self.order = order
@@ -165,5 +254,9 @@ class Home(Page):
     def started(self) -> None:
         """The question is on record now, so the box can let go of it."""
         self.question.fill("")
-        once = {key: value for key, value in self.order.options.items() if key != "conversation"}
+        once = {
+            key: value
+            for key, value in self.order.options.items()
+            if key not in ("conversation", "target")
+        }
         self.order = replace(self.order, options=once, arguments=())

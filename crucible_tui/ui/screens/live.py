@@ -23,7 +23,6 @@ from crucible_tui.desk.orders import Order
 from crucible_tui.desk.planning import Plan
 from crucible_tui.desk.sitting import Sitting, carry_over, plan_resume
 from crucible_tui.engine.session import Session
-from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
 from crucible_tui.ui.screens.stage import Stage, page_of, spending
@@ -34,6 +33,7 @@ from crucible_tui.views.ruling import headline
 
 _FRAMES_PER_SECOND = 15
 _WARNINGS = ("notice.shortened", "notice.unread", "notice.budget_blind")
+_SAID_AT_THE_START = ("notice.either_or", "notice.left_out", "notice.single_voice")
 _MOVES = ("notice.SHIFTED", "notice.PARTIALLY_CONCEDED", "notice.converged")
 _EXIT_STATUS = {"finished": 0, "incomplete": 1, "interrupted": 130}
 
@@ -42,13 +42,15 @@ class LiveRoom(Stage):
     ACTIONS = (
         *("room.retry", "room.next_round", "room.verdict", "room.stop", "room.change_lane"),
         *("room.pane", "room.zoom", "room.earlier", "room.later", "room.copy", "room.notices"),
+        "room.code",
         "room.back",
     )
 
-    def __init__(self, session: Session, plan: Plan | None, order: Order) -> None:
+    def __init__(self, session: Session, plan: Plan | None, order: Order, then: str = "") -> None:
         super().__init__(session.state)
+        self._then = then
         self.session, self.plan, self.order = session, plan, order
-        self.sitting = Sitting(self.room.desk, session, self._answer)
+        self.sitting = Sitting(self.room.desk, session, self._answer, order)
         self.turns, self.live = self.state.in_order(), session.live
         self.page = self.pages()[-1]
         self.composer = Composer()
@@ -58,7 +60,7 @@ class LiveRoom(Stage):
         self._queued: str | None = None
         self._encore = self._looking_back = False
         self._flying: set[str] = set()
-        self._seconds = 0.0
+        self._seconds, self._chore = 0.0, session.chore
         self._ticked = time.monotonic()
         self._shown = asyncio.Event()
         session.listeners.append(self._on_session_event)
@@ -82,9 +84,10 @@ class LiveRoom(Stage):
             await asyncio.wait([self._work])
         state, t = self.state, self.t
         ending = t("cli.saved" if state.status == "finished" else "cli.resume", id=state.id)
-        verdict = [f"{t('verdict.title')}: {headline(state, t)}"] if state.ruling else []
+        verdict = [f"{t('verdict.title')}: {headline(state, t)}"] if state.result else []
         self.room.parting_words = [*verdict, ending]
-        self.room.exit_status = _EXIT_STATUS[state.status]
+        answer = self.sitting.format.answer(state) if state.status == "finished" else "yes"
+        self.room.exit_status = {"no": 3, "unsure": 1}.get(answer, _EXIT_STATUS[state.status])
         if warning := self.sitting.close():
             self.room.parting_words.append(t.tell(warning))
             self.room.toast(t.tell(warning), "error")
@@ -121,9 +124,10 @@ class LiveRoom(Stage):
         if self.order.transcript or self.state.brief.transcript:
             with self.reporting():
                 self.room.toast(self.t("cli.transcript", file=self.sitting.write_transcript()))
-        if self.state.ruling:
+        if self.state.ruling or self.state.result:
             await self._in_front()
-            self.app.push_screen(VerdictScreen(self.state, self, offer_log=fresh))
+            then, self._then = self._then or ("offer" if fresh else ""), ""
+            self.app.push_screen(VerdictScreen(self.session.log, self, then))
 
     async def _in_front(self) -> None:
         """Wait for the user to close whatever they have open over the room."""
@@ -199,7 +203,7 @@ class LiveRoom(Stage):
         """Check the lanes again before spending more on a session that had stopped."""
         desk, session = self.room.desk, self.session
         self.order = order or self.order
-        log = Log(session.path, self.state.began, session.events)
+        log = session.log
         planner = partial(plan_resume, desk, log, replace(self.order, context=(), no_context=False))
         if plan := await self.room.launcher.cleared(
             planner, priced=self.state.status != "finished"
@@ -242,6 +246,9 @@ class LiveRoom(Stage):
             if int(self._seconds) != second:
                 self.header.refresh()
                 self.timeline.refresh()
+        elif self.session.chore != self._chore:
+            self._chore = self.session.chore
+            self.timeline.refresh()
         elif self._move or not self.busy:
             self._timer.pause()
 
@@ -254,7 +261,7 @@ class LiveRoom(Stage):
         super().turn_to(page)
 
     def facts(self) -> list[str]:
-        mode = self.state.brief.options.get("mode")
+        mode = self.state.mode
         clock = "{}:{:02}".format(*divmod(int(self._seconds), 60))
         modes = [self.t.name_of("mode", str(mode))] if mode else []
         return [*super().facts(), *modes, clock, *spending(self, self.state.usage)]
@@ -264,7 +271,7 @@ class LiveRoom(Stage):
         told = [
             self.t.tell(n, self.state.seats)
             for n in self.state.notices
-            if n.key == "notice.either_or"
+            if n.key in _SAID_AT_THE_START
         ]
         return [b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])]
 
@@ -274,8 +281,11 @@ class LiveRoom(Stage):
             return [
                 b.Line(" ".join(self.t.tell(r, state.seats) for r in state.reasons), tone="bad")
             ]
+        if state.status == "finished" and state.ruling_seat is None and not self.page[0]:
+            hints = (n for n in state.notices if n.key in ("notice.solo", "notice.single_voice"))
+            return [b.Line(self.t.tell(hint), tone="muted") for hint in hints]
         opening = self.page == (False, 1) and len(self.pages()) == 1 and not state.ruling
-        return super().banner_blocks() or (self._announcement() if opening else [])
+        return [*super().banner_blocks(), *(self._announcement() if opening else [])]
 
     def notice_blocks(self) -> list[b.Block]:
         return [*super().notice_blocks(), *self._announcement()]
@@ -284,6 +294,8 @@ class LiveRoom(Stage):
         t, colours, state = self.t, self.colours, self.state
         if self._queued:
             return Text(t(f"room.queued_{self._queued}"), colours.ink("accent"))
+        if self.session.chore:
+            return Text(f"⋯ {t.tell(self.session.chore, state.seats)}", colours.ink("cyan"))
         for live in self.live.values():
             if live.kind != "speech":
                 stage = t(f"stage.{live.stage}", seconds=max(0, round(live.retry_at - time.time())))
@@ -318,7 +330,7 @@ class LiveRoom(Stage):
             case "next_round":
                 return may_move
             case "verdict":
-                return may_move or self.state.ruling is not None
+                return may_move or (self.state.ruling is not None and not self.busy)
             case "stop":
                 return bool(self.live)
             case "retry":
@@ -327,7 +339,7 @@ class LiveRoom(Stage):
                 return halted
             case "earlier" | "later":
                 return self.page != self.pages()[0 if action == "earlier" else -1]
-        return True
+        return super().can(action)
 
     def on_composer_sent(self, event: Composer.Sent) -> None:
         if event.text and self.state.ruling and not (self.busy or self._encore):
@@ -345,7 +357,7 @@ class LiveRoom(Stage):
     def action_verdict(self) -> None:
         if self.state.ruling:
             self._encore = False
-            self.app.push_screen(VerdictScreen(self.state, self))
+            self.app.push_screen(VerdictScreen(self.session.log, self))
         else:
             self._wish(TO_VERDICT)
 

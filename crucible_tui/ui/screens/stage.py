@@ -20,10 +20,13 @@ from crucible_tui.ui.widgets.drawing import fitted, spread
 from crucible_tui.ui.widgets.pane import Standing
 from crucible_tui.ui.widgets.table import Table
 from crucible_tui.views import blocks as b
+from crucible_tui.views.grading import outcome_blocks, readout
 from crucible_tui.views.plain import turn_as_text
+from crucible_tui.views.ruling import headline, hue_of
 
 if TYPE_CHECKING:
     from crucible_tui.engine.session import LiveTurn
+    from crucible_tui.ui.widgets.code import CodeView
 
 # A page is a round, or a follow-up: (is a follow-up, number).
 PageKey = tuple[bool, int]
@@ -75,9 +78,19 @@ class Stage(Page):
         self.banner.can_focus, self.banner.tight = False, True
         self.timeline = Bar(self._draw_timeline, id="timeline")
         self.footer = Footer()
+        self.target_view: CodeView | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.banner, self.table, self.timeline)
+        yield from (self.header, self.banner)
+        if "target" in self.state.brief.options:
+            from crucible_tui.ui.dialogs.code import code_of
+            from crucible_tui.ui.widgets.code import CodeView
+
+            if target := code_of(self.state):
+                self.target_view = CodeView(target, id="target")
+                self.target_view.can_focus = False
+                yield self.target_view
+        yield from (self.table, self.timeline)
         yield from self.compose_controls()
         yield self.footer
 
@@ -116,7 +129,7 @@ class Stage(Page):
         standings = {seat.id: Standing(seat) for seat in ([] if page[0] else state.speakers)}
         in_flight = [live for live in self.live.values() if page_of(live) == page]
         # Where each round has its ruling, as in the code moves, the ruling seat has a pane too.
-        if state.brief.options.get("judged_rounds") and state.ruling_seat and not page[0]:
+        if state.writes_code and state.ruling_seat and not page[0]:
             standings[state.ruling_seat.id] = Standing(state.ruling_seat)
         if page[0]:
             asked = [turn.to or "" for turn in self.turns if page_of(turn) == page]
@@ -144,10 +157,22 @@ class Stage(Page):
         arguments = [turn for turn in self.turns if turn.seat == USER and page_of(turn) in near]
         if self.turns and self.turns[-1].seat == USER and page_of(self.turns[-1]) == self.page:
             arguments = [self.turns[-1]]
-        return [
+        lines: list[b.Block] = [
             b.Line(one_line(turn.text), b.title_of(turn, self.state, self.t), tone="accent")
             for turn in arguments
         ]
+        return [*lines, *(self._readout() if self.state.writes_code and not followup else [])]
+
+    def _readout(self) -> list[b.Block]:
+        """A code move's round, cap and latest verdict, or how it ended."""
+        state, t = self.state, self.t
+        if state.facts.get("stop") and len(self.turns) >= len(state.turns):
+            ending = outcome_blocks(state, t)[0]
+            words = ending.text if isinstance(ending, b.Line) else ""
+            return [b.Line(words, f"■ {headline(state, t)}", tone=hue_of(state.result))]
+        latest = [headline(state, t, turn) for turn in self.turns if turn.ruling][-1:]
+        parts = [readout(state, t, self.page[1]), *(t("code.latest", verdict=v) for v in latest)]
+        return [b.Line(" · ".join(filter(None, parts)), tone="cyan")] if any(parts) else []
 
     def _draw_timeline(self, width: int) -> Text:
         colours, pages, status = self.colours, self.pages(), self.status()
@@ -208,4 +233,23 @@ class Stage(Page):
         self.app.push_screen(ReadingDialog(self.t("key.room.notices"), self.notice_blocks()))
 
     def on_document_followed(self, event: Document.Followed) -> None:
-        follow(self, self.state, event.link)
+        link, view = event.link, self.target_view
+        if view and view.size.height and not isinstance(link, b.Quotation) and link.place:
+            view.go(link.place)
+        else:
+            follow(self, self.state, link)
+
+    def _change_in_focus(self) -> str | None:
+        turns = (turn.id for turn in reversed(self.turns) if turn.seat == self.table.current)
+        anyone = (turn.id for turn in reversed(self.turns))
+        return next(
+            (key for key in (*turns, *anyone) if f"patch/{key}" in self.state.records), None
+        )
+
+    def can(self, action: str) -> bool:
+        if action == "code":
+            return bool(self.target_view or (self.state.writes_code and self._change_in_focus()))
+        return True
+
+    def action_code(self) -> None:
+        follow(self, self.state, b.Line("", place="", within=self._change_in_focus()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -12,17 +13,32 @@ from crucible_tui.core import limits
 from crucible_tui.core.asking import Field, Form
 from crucible_tui.core.messages import Halt, say
 from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.desk.orders import Order
+from crucible_tui.formats import NAMES, format_named
+from crucible_tui.storage.locales import Strings
+from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.base import Page
+from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.dialogs.form import ask_form
-from crucible_tui.ui.dialogs.reading import follow
+from crucible_tui.ui.dialogs.pickers import Picker
+from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
 from crucible_tui.ui.screens.stage import masthead, spending
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.chart import support_chart
 from crucible_tui.ui.widgets.document import Document
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.views import blocks as b
+from crucible_tui.views.grading import outcome_blocks
 from crucible_tui.views.markdown import verdict_as_markdown
-from crucible_tui.views.ruling import caveats, detail_blocks, headline, hue_of, lead_blocks
+from crucible_tui.views.ruling import (
+    caveats,
+    detail_blocks,
+    earlier_grades,
+    headline,
+    hue_of,
+    lead_blocks,
+    record_blocks,
+)
 
 if TYPE_CHECKING:
     from crucible_tui.ui.screens.live import LiveRoom
@@ -31,20 +47,33 @@ _TWO_COLUMNS = 120
 _BESIDE = ("evolution", "prediction")
 
 
+def verdict_plate(state: State, t: Strings, colours: Colours) -> list[Text]:
+    hue, word = hue_of(state.result), f"  {headline(state, t)}  "
+    gloss = t(key) if t.has(key := f"gloss.{state.result}") else ""
+    edge, cells = colours.ink(hue), Text(word).cell_len
+    middle = Text.assemble((word, colours.solid(hue)), "  ", (gloss, edge))
+    return [Text("▄" * cells, edge), middle, Text("▀" * cells, edge)]
+
+
 class VerdictScreen(Page):
-    """With no `live` room behind it, it can only be read."""
+    """With no `live` room behind it, an action that writes to the session reopens it first."""
 
     AUTO_FOCUS = "#ruling"
     ACTIONS = (
-        *("verdict.ask", "verdict.log", "verdict.another_round", "verdict.copy", "verdict.export"),
-        *("verdict.back", "verdict.leave"),
+        *("verdict.apply", "verdict.fix", "verdict.again", "verdict.code", "verdict.last_word"),
+        *("verdict.compare", "verdict.ask", "verdict.log", "verdict.another_round"),
+        *("verdict.export", "verdict.back", "verdict.leave", "verdict.copy", "verdict.fork"),
     )
 
     def __init__(
-        self, state: State, live: LiveRoom | None = None, *, offer_log: bool = False
+        self, record: Log, live: LiveRoom | None = None, then: str = "", marks: tuple[str, ...] = ()
     ) -> None:
+        """`then` is the action to take at once."""
         super().__init__()
-        self.state, self.live, self._offer_log = state, live, offer_log
+        self.record, self.live, self._then, self._marks = record, live, then, marks
+        self.state = live.state if live else record.state()
+        name = self.state.brief.format
+        self.format = format_named(name) if name in NAMES and not record.problems else None
         self.ruling, self.aside = Document(id="ruling"), Document(id="aside")
 
     def compose(self) -> ComposeResult:
@@ -58,8 +87,23 @@ class VerdictScreen(Page):
 
     def on_mount(self) -> None:
         self.redraw()
-        if self._offer_log and self.can("log"):
+        if self._then:
+            self.call_later(getattr(self, f"action_{self._then}"))
+
+    def action_offer(self) -> None:
+        """What opens by itself after a new ruling."""
+        if self.can("apply"):
+            self.action_apply(unasked=True)
+        elif self.can("compare"):
+            self.action_compare()
+        elif self.can("log"):
             self.action_log(unasked=True)
+
+    def _opened(self, then: str) -> LiveRoom | None:
+        if self.live is None:
+            launcher = self.room.launcher
+            launcher.once(partial(launcher.reopened, self.record, Order(), then))
+        return self.live
 
     def on_resize(self) -> None:
         self.redraw()
@@ -69,27 +113,26 @@ class VerdictScreen(Page):
 
     def redraw(self) -> None:
         state, t, turn = self.state, self.t, self.state.ruling
-        self.aside.display = self.app.size.width >= _TWO_COLUMNS
+        wide = self.app.size.width >= _TWO_COLUMNS
         lead = lead_blocks(turn, state, t) if turn else []
-        later = _BESIDE if self.aside.display else ()
+        later = _BESIDE if wide else ()
         details = detail_blocks(turn, state, t, without=later) if turn else []
         notes = caveats(state, t)
         warnings = [note for note in notes if note.tone == "warn"]
         quiet: list[Drawable] = [note for note in notes if note.tone != "warn"]
-        side = support_chart(state, t, self.colours)
+        side: list[Drawable] = [*record_blocks(state, t), *earlier_grades(state, t)]
+        side += support_chart(state, t, self.colours)
         side += detail_blocks(turn, state, t, only=later) if turn and later else []
         side += [b.Heading(t("ruling.about")), *quiet] if quiet else []
-        main = [Canvas(self._headline), *lead, *warnings, *details]
-        self.ruling.show([*main, *([] if self.aside.display else side), *self._followups()])
-        self.aside.show(side)
+        self.aside.display = wide and bool(side)
+        main = [Canvas(self._headline), *outcome_blocks(state, t), *lead, *warnings, *details]
+        self.ruling.show(
+            [*main, *([] if self.aside.display else side), *self._followups()], self._marks
+        )
+        self.aside.show(side, self._marks)
 
     def _headline(self, width: int) -> list[Text]:
-        hue, t = hue_of(self.state.verdict), self.t
-        word = f"  {headline(self.state, t)}  "
-        gloss = t(key) if t.has(key := f"gloss.{self.state.verdict}") else ""
-        edge, cells = self.colours.ink(hue), Text(word).cell_len
-        middle = Text.assemble((word, self.colours.solid(hue)), "  ", (gloss, edge))
-        return [Text("▄" * cells, edge), middle, Text("▀" * cells, edge)]
+        return verdict_plate(self.state, self.t, self.colours)
 
     def _followups(self) -> list[Drawable]:
         blocks: list[Drawable] = []
@@ -105,29 +148,100 @@ class VerdictScreen(Page):
     def can(self, action: str) -> bool:
         from crucible_tui.desk.decisions import logged_in
 
-        live = self.live
+        state, chosen = self.state, self.format if self.state.status == "finished" else None
         match action:
             case "log":
-                return bool(
-                    live and live.sitting.format.logs_decisions and not logged_in(self.state)
-                )
+                return bool(chosen and chosen.logs_decisions and not logged_in(state))
             case "another_round":
+                return bool(chosen and chosen.can_go_on and state.last_round < limits.ROUNDS)
+            case "apply":
                 return bool(
-                    live and live.sitting.format.can_go_on and self.state.last_round < limits.ROUNDS
+                    chosen
+                    and state.facts.get("stop") == "pass"
+                    and not state.facts.get("delivered")
                 )
-            case "ask" | "export":
-                return live is not None
+            case "fix":
+                return bool(chosen and state.ruling and (state.ruling.ruling or {}).get("blocking"))
+            case "again":
+                return bool(
+                    chosen
+                    and ("source" in state.brief.options or state.writes_code)
+                    and state.result not in ("pass", "unverified")
+                )
+            case "code":
+                return "target" in state.brief.options or bool(state.facts.get("change"))
+            case "last_word":
+                return "objections" in state.facts
+            case "ask":
+                return chosen is not None
+            case "fork":
+                return state.brief.format in NAMES
+            case "compare":
+                parent = state.began.parent
+                return parent is not None and (
+                    parent in self.room.parents or self.room.desk.store.path_of(parent).exists()
+                )
         return True
 
     def action_log(self, unasked: bool = False) -> None:
         from crucible_tui.ui.dialogs.decision import DecisionDialog
 
-        assert self.live
-        dialog = DecisionDialog(self.room.desk, self.live.session, self.ruling, unasked=unasked)
-        self.app.push_screen(dialog)
+        if live := self._opened("log"):
+            self.app.push_screen(
+                DecisionDialog(self.room.desk, live.session, self.ruling, unasked=unasked)
+            )
+
+    def action_apply(self, unasked: bool = False) -> None:
+        from crucible_tui.ui.dialogs.code import ApplyDialog
+
+        if live := self._opened("apply"):
+            self.app.push_screen(ApplyDialog(live.session, unasked=unasked))
+
+    def action_fix(self) -> None:
+        from crucible_tui.desk.sequels import mending
+
+        self.room.launcher.start(mending(self.room.desk, self.state))
+
+    def action_again(self) -> None:
+        from crucible_tui.desk.sequels import again
+
+        desk = self.room.desk
+        own = desk.store.made_here(self.record.path)
+        self.room.launcher.start(again(desk, self.state, own=own))
+
+    def action_code(self) -> None:
+        follow(self, self.state, b.Line("", place="", within=self.state.fact("change", str)))
+
+    def action_last_word(self) -> None:
+        async def steps() -> None:
+            state, t = self.state, self.t
+            last = {turn.seat: turn for turn in state.speeches() if not turn.failed}
+            picker = Picker(
+                t("key.verdict.last_word"), [(seat, t.seat(seat, state.seats)) for seat in last]
+            )
+            if turn := last.get(await self.app.push_screen_wait(picker)):
+                title, blocks = b.title_of(turn, state, t), b.turn_blocks(turn, state, t)
+                self.app.push_screen(ReadingDialog(title, blocks, state=state))
+
+        self.room.spawn(steps())
+
+    def action_compare(self) -> None:
+        from crucible_tui.desk.forking import parent_of
+        from crucible_tui.ui.screens.compare import Comparison
+
+        with self.reporting():
+            parent = self.room.parents.get(self.state.began.parent or "")
+            if parent := parent or parent_of(self.room.desk, self.state):
+                self.app.push_screen(Comparison(parent, self.state))
+
+    def action_fork(self) -> None:
+        from crucible_tui.ui.dialogs.sessions import offer_fork
+
+        offer_fork(self.room, self.record, max(self.state.last_round - 1, 1))
 
     def action_ask(self) -> None:
-        self.room.launcher.once(self._ask)
+        if self._opened("ask"):
+            self.room.spawn(self._ask())
 
     async def _ask(self) -> None:
         live, state = self.live, self.state
@@ -147,24 +261,36 @@ class VerdictScreen(Page):
             live.work_on(_follow_up(live, answer.values["question"], answer.values["to"]))
 
     def action_another_round(self) -> None:
-        live = self.live
-        assert live
-        self.app.pop_screen()
-        self.room.launcher.once(live.invite_another_round)
+        if live := self._opened("another_round"):
+            self.app.pop_screen()
+            self.room.spawn(live.invite_another_round())
 
     def action_copy(self) -> None:
         self.room.copy(verdict_as_markdown(self.state, self.t))
 
     def action_export(self) -> None:
-        assert self.live
-        with self.reporting():
-            self.room.toast(self.t("cli.transcript", file=self.live.sitting.write_transcript()))
+        from crucible_tui.ui.dialogs.sessions import ExportDialog
+
+        self.app.push_screen(ExportDialog(self.record))
 
     def action_back(self) -> None:
         self.app.pop_screen()
 
+    def label_of(self, action: str) -> str:
+        if action == "verdict.leave" and self.live and self.can("last_word"):
+            return self.t("verdict.accept")
+        if action == "verdict.again" and self.state.writes_code:
+            return self.t("verdict.afresh")
+        leaving = action == "verdict.leave" and not self.live
+        return super().label_of("replay.leave" if leaving else action)
+
     def action_leave(self) -> None:
-        self.room.spawn(self.room.launcher.leave())
+        behind = self.app.screen_stack[-2]
+        if self.live:
+            self.room.spawn(self.room.launcher.leave())
+        else:
+            self.app.pop_screen()
+            self.app.call_later(behind.run_action, "leave")
 
 
 async def _follow_up(live: LiveRoom, question: str, seat: str) -> None:

@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from crucible_tui.ui.base import Part
 from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, is_marked
-from crucible_tui.views.blocks import Heading, Line, Quotation
+from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation
 
 _BLANK = Strip([])
 
@@ -22,7 +22,7 @@ _BLANK = Strip([])
 def _leads_somewhere(block: Drawable) -> bool:
     if isinstance(block, Quotation):
         return bool(block.source)
-    return isinstance(block, Line) and bool(block.place)
+    return isinstance(block, Line | Prose) and block.place is not None
 
 
 class Document(Part, ScrollView, can_focus=True):
@@ -33,7 +33,7 @@ class Document(Part, ScrollView, can_focus=True):
 
     @dataclass
     class Followed(Message):
-        link: Quotation | Line
+        link: Link
 
     def __init__(self, blocks: Sequence[Drawable] = (), **options: Any) -> None:
         super().__init__(**options)
@@ -42,7 +42,7 @@ class Document(Part, ScrollView, can_focus=True):
         self.marks: tuple[str, ...] = ()
         self.follows = self.tight = False
         self.lines: list[Strip] = []
-        self._links: list[tuple[range, Quotation | Line]] = []
+        self._links: list[tuple[range, Link]] = []
         self._chosen = 0
         self._seeks_mark = False
 
@@ -102,7 +102,7 @@ class Document(Part, ScrollView, can_focus=True):
             self.lines += draw(
                 block, pen, is_link and self.has_focus and self._chosen == len(self._links)
             )
-            if is_link and isinstance(block, Quotation | Line):
+            if is_link and isinstance(block, Link):
                 self._links.append((range(start, len(self.lines)), block))
             previous = block
 

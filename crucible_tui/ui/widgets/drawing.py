@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rich.console import Console
@@ -15,7 +15,7 @@ from textual.strip import Strip
 
 from crucible_tui.core.speech import BLOCKQUOTE, FENCE, LABEL_TAG, LIST_MARKER
 from crucible_tui.ui.colours import LABEL_HUES, Colours
-from crucible_tui.views.blocks import Block, Heading, Line, Prose, Quotation
+from crucible_tui.views.blocks import Block, Code, Heading, Line, Prose, Quotation
 
 _CONSOLE = Console(file=io.StringIO(), color_system="truecolor", width=10_000)
 # Not CommonMark, whose rules leave the asterisks of `**유지(찬성)**는` in place.
@@ -47,6 +47,8 @@ class Pen:
     width: int
     colours: Colours
     marks: tuple[str, ...] = ()
+    # The words of a link, and whether it is the chosen one.
+    link: tuple[str, bool] | None = None
 
 
 def strip_of(text: Text) -> Strip:
@@ -82,6 +84,9 @@ def _wrapped(
     first = first or Text()
     rest = rest or Text(" " * first.cell_len)
     marked = pen.colours.solid("accent") + Style(meta={"marked": True})
+    if pen.link:
+        lit = pen.colours.solid("accent") if pen.link[1] else pen.colours.ink("cyan", bold=True)
+        text.highlight_words([pen.link[0]], lit)
     for mark in filter(None, pen.marks):
         text.highlight_words([mark], marked, case_sensitive=False)
     lines = text.wrap(_CONSOLE, max(pen.width - first.cell_len, 2), overflow="fold", tab_size=4)
@@ -111,8 +116,9 @@ def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
     return _wrapped(inline(line, colours), pen)
 
 
-def _prose(text: str, pen: Pen) -> Iterator[Strip]:
+def _prose(text: str, pen: Pen, place: str | None, chosen: bool) -> Iterator[Strip]:
     in_code, blank = False, True
+    pen = replace(pen, link=(place, chosen)) if place else pen
     for line in text.split("\n"):
         if FENCE.match(line):
             in_code = not in_code
@@ -140,10 +146,17 @@ def _line(block: Line, pen: Pen, chosen: bool) -> list[Strip]:
     sign, hue = _TONES.get(block.tone, ("• " if block.bullet else "", block.tone))
     words = Text()
     if block.lead:
-        style = colours.ink("cyan" if block.place else hue or "text", bold=True)
+        style = colours.ink(hue or ("text" if block.place is None else "cyan"), bold=True)
         words.append(block.lead, colours.solid("accent") if chosen else style).append("  ")
-    words.append(block.text, colours.ink(hue) if hue and not block.lead else None)
+    words.append(
+        block.text, colours.ink(hue) if hue == "muted" or (hue and not block.lead) else None
+    )
     return _wrapped(words, pen, Text(sign, colours.ink(hue or "muted")))
+
+
+def _code(block: Code, pen: Pen) -> list[Strip]:
+    lines = (Text(line, pen.colours.ink("text")) for line in block.text.split("\n"))
+    return [strip for line in lines for strip in _wrapped(line, pen)]
 
 
 @lru_cache(maxsize=1024)
@@ -156,7 +169,11 @@ def _fixed(block: Heading | Line | Quotation, pen: Pen, chosen: bool) -> list[St
 def draw(block: Drawable, pen: Pen, chosen: bool = False) -> list[Strip]:
     if isinstance(block, Canvas):
         return [strip_of(line) for line in block.draw(pen.width)]
-    return list(_prose(block.text, pen)) if isinstance(block, Prose) else _fixed(block, pen, chosen)
+    if isinstance(block, Code):
+        return _code(block, pen)
+    if isinstance(block, Prose):
+        return list(_prose(block.text, pen, block.place, chosen))
+    return _fixed(block, pen, chosen)
 
 
 def is_marked(strip: Strip) -> bool:

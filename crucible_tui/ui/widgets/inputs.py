@@ -71,7 +71,7 @@ class Composer(Part, TextArea):
 class Choice(Part, Widget, can_focus=True):
     """A labelled value. Space or a click opens its list; left and right step through it."""
 
-    BINDINGS = [("space,down", "open"), ("left", "step(-1)"), ("right", "step(1)")]
+    BINDINGS = [("space", "open"), ("left", "step(-1)"), ("right", "step(1)")]
 
     @dataclass
     class Changed(Message):
@@ -91,7 +91,7 @@ class Choice(Part, Widget, can_focus=True):
         style = (
             self.colours.solid("accent") if self.has_focus else self.colours.ink("text", bold=True)
         )
-        shown = self.options.get(self.value, self.value).partition(" — ")[0]
+        shown = self.options.get(self.value, self.value or "…").partition(" — ")[0]
         label = (f"{self.label}" if self.label else "", self.colours.ink("muted"))
         return Text.assemble(label, (f" {shown} ▾ ", style), no_wrap=True, overflow="ellipsis")
 
@@ -108,7 +108,9 @@ class Choice(Part, Widget, can_focus=True):
     def action_open(self) -> None:
         from crucible_tui.ui.dialogs.pickers import Picker
 
-        picker = Picker(self.label or self.name or "", list(self.options.items()), self.value)
+        picker = Picker(
+            self.label.strip() or self.name or "", list(self.options.items()), self.value
+        )
         self.app.push_screen(picker, lambda value: None if value is None else self.choose(value))
 
     def on_click(self) -> None:

@@ -109,7 +109,15 @@ class Pane(Document):
         turn, live = standing.turn, standing.live
         countdown = round(live.retry_at - time.time()) if live and live.stage == "retrying" else 0
         progress = live and (live.id, live.stage, len(live.pieces), len(live.doing), countdown)
-        drawn = (standing.seat, turn, progress, marks, self.t, len(standing.earlier))
+        drawn = (
+            standing.seat,
+            turn,
+            progress,
+            marks,
+            self.t,
+            len(standing.earlier),
+            len(self.state.records),
+        )
         if drawn == self._drawn:
             return
         before = self.standing.live or self.standing.turn
@@ -126,6 +134,8 @@ class Pane(Document):
             return [b.Line(t.tell(live.error), tone="warn")]
         if live and (live.pieces or live.doing):
             doing: list[Drawable] = [b.Line(step, tone="muted") for step in live.doing[-40:]]
+            if live.quiet:
+                return doing
             if live.kind != "speech":
                 return [*doing, b.Line(t("stage.ruling"), tone="muted")]
             text = public_text("".join(live.pieces), partial=True)

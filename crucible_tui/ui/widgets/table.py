@@ -130,7 +130,8 @@ class Table(Part, Container):
     def redraw(self) -> None:
         if not self.size.width or not self.standings:
             return
-        had_focus = self.has_the_focus
+        # A screen that has just got its panes may have had nothing to focus.
+        had_focus = self.has_the_focus or self.screen.focused is None
         self._arrange_panes()
         for pane, seat in zip(self.panes, self.in_view, strict=False):
             pane.present(self.standings[seat], self.marks)

@@ -1,0 +1,107 @@
+"""A session's worktrees and commands, and the user's consent to them."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
+
+import msgspec
+
+from crucible_tui.core.asking import Answer, Form, Question
+from crucible_tui.core.changes import Check, Patch, Works
+from crucible_tui.core.events import Noticed, Recorded
+from crucible_tui.core.floor import Job
+from crucible_tui.core.messages import Halt, Message, say
+from crucible_tui.core.records import Turn
+from crucible_tui.core.text import one_line
+from crucible_tui.engine.session import LiveTurn, Session
+from crucible_tui.storage.files import write_atomically
+from crucible_tui.workspace.workshop import Workshop
+
+
+def _label(turn_id: str) -> str:
+    return turn_id.partition("/")[2].replace("/", "-")
+
+
+class LiveShop:
+    """Consent is never read from the log, since a log can come from anyone."""
+
+    def __init__(
+        self,
+        session: Session,
+        workshop: Workshop,
+        works: Works,
+        ask: Callable[[Question], Awaitable[Answer]],
+        *,
+        allow_commands: bool,
+        own_commands: bool,
+    ) -> None:
+        self._session, self.workshop, self.works, self._ask = session, workshop, works, ask
+        self._allowed, self._recorded_allowed = allow_commands, allow_commands or own_commands
+        self._one_question = asyncio.Lock()
+
+    def _notice(self, message: Message) -> None:
+        if message not in self._session.state.notices:
+            self._session.append(Noticed(message))
+
+    async def _check_recorded_commands(self) -> None:
+        async with self._one_question:
+            commands = [*self.works.setup, *self.works.verify]
+            if commands and not self._recorded_allowed:
+                listed = tuple(say("plain.text", text=command) for command in commands)
+                answer = await self._ask(Form("", "commands", ("no", "yes"), listed, way_out="no"))
+                if answer.choice != "yes":
+                    raise Halt(say("halt.commands", commands="; ".join(commands)))
+                self._recorded_allowed = True
+
+    async def permit(self, live: LiveTurn, action: str) -> bool:
+        async with self._one_question:
+            choice = "yes"
+            if not self._allowed:
+                asked = (say("form.permission.who", seat=live.seat), say("plain.text", text=action))
+                form = Form("", "permission", ("no", "yes", "all"), asked, way_out="no")
+                choice = (await self._ask(form)).choice
+                self._allowed = choice == "all"
+        key = "notice.refused" if choice == "no" else "notice.permitted"
+        self._notice(say(key, seat=live.seat, action=one_line(action, 300)))
+        return choice != "no"
+
+    async def worktree(self, live: LiveTurn, job: Job) -> Path:
+        await self._check_recorded_commands()
+        # A turn that failed carries on from where it got to.
+        start = self._session.state.patch_of(live.id) or job.start
+        return await self.workshop.worktree(live.seat, start, _label(live.id))
+
+    async def collect(self, live: LiveTurn) -> None:
+        patch = await self.workshop.collect(live.seat, _label(live.id))
+        self._session.append(Recorded(f"patch/{live.id}", msgspec.to_builtins(patch)))
+
+    def patch_of(self, turn: Turn) -> Patch:
+        return self._session.state.patch_of(turn.id)
+
+    async def verify(self, turn: Turn) -> list[Check]:
+        session, key = self._session, f"verify/{turn.id}"
+        if key not in session.state.records and self.works.verify:
+            await self._check_recorded_commands()
+            session.chore = say("room.verifying", seat=turn.seat)
+            try:
+                checks = await self.workshop.verify(
+                    turn.seat, self.patch_of(turn), self.works.verify
+                )
+            finally:
+                session.chore = None
+            session.append(Recorded(key, msgspec.to_builtins(checks)))
+        return session.state.checks_of(turn.id)
+
+    async def line_counts(self, turn: Turn, paths: Iterable[str]) -> dict[str, int]:
+        return await self.workshop.line_counts(self.patch_of(turn), paths)
+
+    def keep_note(self, name: str, text: str) -> None:
+        write_atomically(self._session.path.with_name(f"{name}.md"), f"{text}\n".encode())
+
+    async def close(self) -> None:
+        for file in await self.workshop.close():
+            self._notice(say("notice.unfinished_work", file=str(file)))
+        for folder in self.workshop.remaining:
+            self._notice(say("notice.worktree_left", folder=str(folder)))

@@ -1,0 +1,32 @@
+"""`race`: several attempts are scored on one rubric, and the best that builds wins."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from crucible_tui.core.floor import Floor
+from crucible_tui.core.records import Brief, Seat
+from crucible_tui.formats.base import Call
+from crucible_tui.formats.code import setup
+from crucible_tui.formats.code.spine import Spine, is_green
+from crucible_tui.formats.shared.table import speakers
+
+
+async def run(floor: Floor) -> None:
+    spine = Spine(floor)
+    if not (attempts := spine.with_changes(await spine.attempt(spine.executors))):
+        return spine.conclude("reject", None)
+    scored = sorted(await spine.rank(attempts), key=lambda pair: (-pair[1], pair[0].patch.size))
+    floor.report(standings=[attempt.seat for attempt, _ in scored])
+    for attempt, _ in scored:
+        if (verified := is_green(await spine.verify(attempt))) is not False:
+            return spine.conclude("pass", attempt, verified)
+    return spine.conclude("build_failed", None, False)
+
+
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+    work = [setup.work_call(seat.id) for seat in speakers(seats)]
+    return [*work, setup.reading_call(setup.JUDGE, len(work))]
+
+
+FORMAT = setup.code_move("race", run=run, cast=setup.cast_attempts, forecast=forecast)

@@ -1,0 +1,115 @@
+"""`relay`: plan, architect, implement and review, each on its own lane, one after another."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from crucible_tui.core.asking import Field, Form
+from crucible_tui.core.floor import Cue, Floor, Job
+from crucible_tui.core.messages import Message, say
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.records import Brief, Persona, Seat, Turn
+from crucible_tui.formats.base import Call, Role
+from crucible_tui.formats.code import setup
+from crucible_tui.formats.code.spine import Attempt, Spine, is_green
+
+_NOTES = {"plan": "task-description", "architect": "implementation-plan"}
+_IMPLEMENT, _REVIEW = "implement", "review"
+_QUESTION = re.compile(r"(?im)^[-*_# \d.]*(?:question|질문)[*_]*[:：][*_ ]*(\S.*)$")
+_MOST_QUESTIONINGS = 3
+_STOPS = {"PASS": "pass", "REVISE": "cap", "REJECT": "reject"}
+
+
+async def run(floor: Floor) -> None:
+    spine = Spine(floor)
+    notes: list[Material] = []
+    for seat, name in _NOTES.items():
+        task = spine.prompt("plan", floor.seats[seat], notes)
+        words = floor.seats[seat].persona.words[1]
+        [turn] = await floor.all_speak([Cue("work", 1, seat, task, words, job=Job(read_only=True))])
+        floor.shop.keep_note(name, turn.text)
+        notes.append(_note(floor, name, await _approved(floor, turn)))
+    attempt = await _implement(spine, notes)
+    notes.append(_note(floor, "task-list", attempt.turn.text))
+    grade = (await spine.grade(attempt, notes)).ruling or {}
+    _note(floor, "review", _review(grade, spine.options.criteria))
+    verified = is_green(await spine.verify(attempt))
+    stop = _STOPS[grade["verdict"]]
+    spine.conclude(
+        "build_failed" if stop == "pass" and verified is False else stop, attempt, verified
+    )
+
+
+def _note(floor: Floor, name: str, text: str) -> Material:
+    floor.shop.keep_note(name, text)
+    return Material(f"The {name.replace('-', ' ')}", text, priority=2)
+
+
+def _questions(turn: Turn) -> tuple[tuple[Message, ...], tuple[Field, ...]]:
+    asked = tuple(
+        say("notice.question", seat=turn.seat, text=q) for q in _QUESTION.findall(turn.text)
+    )
+    return asked, (Field("answer", say("form.checkpoint.answer")),) if asked else ()
+
+
+def _answered(floor: Floor, asked: Sequence[Message], given: Mapping[str, str]) -> str:
+    if answer := given.get("answer"):
+        return f"\n\n## The user's answer to the questions\n\n{answer}"
+    for question in asked:
+        floor.notice(say("notice.unanswered", **question.values))
+    return ""
+
+
+async def _approved(floor: Floor, turn: Turn) -> str:
+    asked, answer = _questions(turn)
+    text = Field("text", say(f"form.checkpoint.{turn.seat}"), turn.text, required=True, long=True)
+    form = Form(f"relay/checkpoint/{turn.seat}", "checkpoint", ("approve",), asked, (*answer, text))
+    given = (await floor.ask(form)).values
+    return given.get("text", turn.text) + _answered(floor, asked, given)
+
+
+async def _implement(spine: Spine, notes: list[Material]) -> Attempt:
+    floor, attempt = spine.floor, None
+    talk: list[Material] = []
+    for nth in range(1, _MOST_QUESTIONINGS + 2):
+        [attempt] = await spine.attempt(
+            [_IMPLEMENT], 1, attempt, [*notes, *talk], template="implement", nth=nth
+        )
+        asked, answer = _questions(attempt.turn)
+        given: dict[str, str] = {}
+        if asked and nth <= _MOST_QUESTIONINGS:
+            form = Form(f"relay/question/{nth}", "question", ("go_on",), asked, answer, "go_on")
+            given = (await floor.ask(form)).values
+        if not (reply := _answered(floor, asked, given)):
+            break
+        talk.append(Material("Your last report", attempt.turn.text + reply, priority=2))
+    assert attempt
+    return attempt
+
+
+def _review(grade: dict[str, Any], criteria: Sequence[str]) -> str:
+    lines = [f"# {grade['verdict']}", ""]
+    lines += [
+        f"- [{'x' if s['met'] else ' '}] {criteria[s['criterion'] - 1]}" for s in grade["scores"]
+    ]
+    lines += [
+        f"\n**{d['severity']}**, {d['at']}: {d['wrong']} {d['correct']}" for d in grade["defects"]
+    ]
+    return "\n".join(
+        [*lines, "", grade["mentor_note"], *(f"- {item}" for item in grade["follow_ups"])]
+    )
+
+
+def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
+    roles = [Role(seat, personas[seat]) for seat in (*_NOTES, _IMPLEMENT)]
+    return [*roles, setup.judge_of(roles[-1:], personas[_REVIEW], None)]
+
+
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+    planning = [setup.reading_call(seat, 4) for seat in _NOTES]
+    return [*planning, setup.work_call(_IMPLEMENT), setup.reading_call(_REVIEW)]
+
+
+FORMAT = setup.code_move("relay", run=run, cast=cast, forecast=forecast)

@@ -1,0 +1,178 @@
+"""A judge's grade of one diff or ranking of several, and what code checks in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from crucible_tui.core.changes import Patch
+from crucible_tui.core.floor import Reading
+from crucible_tui.core.messages import say
+from crucible_tui.core.receipts import Source
+from crucible_tui.formats.code.setup import is_by_build
+from crucible_tui.formats.shared.rulings import JsonReader, Lower, Part, Upper, Words, limited
+
+_NOTE_LINES = 5
+_PLACE = re.compile(r"`?(?P<path>.+?)`?(?::L?|#L)(?P<line>\d{1,9})(?:[-–:]L?\d{1,9})?`?")
+
+
+class Score(Part):
+    criterion: int
+    met: bool
+
+
+class Defect(Part):
+    severity: Annotated[Literal["blocking", "major", "minor"], Lower]
+    at: str
+    wrong: Words
+    correct: str = ""
+
+
+class Grade(Part):
+    verdict: Annotated[Literal["PASS", "REVISE", "REJECT"], Upper]
+    scores: list[Score]
+    defects: list[Defect]
+    mentor_note: str | None = ""
+    follow_ups: list[str] = Field(default_factory=list)
+
+
+class Place(Part):
+    attempt: Annotated[
+        str, Upper, BeforeValidator(lambda v: re.sub(r"(?i)^attempt\s+", "", str(v)))
+    ]
+    scores: list[Score] = Field(default_factory=list)
+    reason: str = ""
+
+
+class Ranking(Part):
+    ranking: list[Place] = Field(min_length=1)
+
+
+def _one_score_each(scores: list[dict[str, Any]], criteria: Sequence[str]) -> list[int]:
+    """Rewrite the scores as one for each of the judge's criteria. Returns those it left out."""
+    given = {n: [s["met"] for s in scores if s["criterion"] == n] for n in _judged(criteria)}
+    scores[:] = [{"criterion": n, "met": bool(met) and all(met)} for n, met in given.items()]
+    return [number for number, met in given.items() if not met]
+
+
+def _judged(criteria: Sequence[str]) -> list[int]:
+    return [number for number, text in enumerate(criteria, 1) if not is_by_build(text)]
+
+
+def _scoring(
+    schema: dict[str, Any], owner: dict[str, Any], criteria: Sequence[str]
+) -> dict[str, Any]:
+    owner["properties"]["scores"]["minItems"] = len(_judged(criteria))
+    schema["$defs"]["Score"]["properties"]["criterion"]["enum"] = _judged(criteria) or [1]
+    return schema
+
+
+def in_scope(path: str, globs: Iterable[str]) -> bool:
+    patterns = [glob.removeprefix("./").rstrip("/") for glob in globs]
+    return any(
+        fnmatchcase(path, form)
+        for pattern in patterns
+        for form in (pattern, pattern.replace("**/", ""), f"{pattern}/*")
+    )
+
+
+def _spellings(at: object) -> tuple[list[str], int]:
+    if not (match := _PLACE.fullmatch(str(at).strip())):
+        return [], 0
+    path = match["path"].removeprefix("./")
+    return [path, *([path[2:]] if path[:2] in ("a/", "b/") else [])], int(match["line"])
+
+
+class GradeReader(JsonReader):
+    model = Grade
+
+    def __init__(
+        self,
+        judged: str,
+        patch: Patch,
+        criteria: Sequence[str],
+        scope: Sequence[str],
+        line_counts: Callable[[list[str]], Awaitable[dict[str, int]]],
+    ) -> None:
+        self._judged, self._patch, self._criteria, self._scope = judged, patch, criteria, scope
+        self._line_counts, self._lengths = line_counts, dict[str, int]()
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = super().schema
+        return _scoring(schema, schema, self._criteria)
+
+    async def look_up(self, reply: str) -> None:
+        defects = self.sound_parts(self.found_in(reply))["defects"]
+        if paths := [path for defect in defects for path in _spellings(defect["at"])[0]]:
+            self._lengths |= await self._line_counts(paths)
+
+    def _exists(self, at: str) -> bool:
+        paths, line = _spellings(at)
+        return any(p in self._lengths and 1 <= line <= max(self._lengths[p], 1) for p in paths)
+
+    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
+        unreadable = any(fault.startswith("defects") for fault in reading.faults)
+        if unscored := _one_score_each(ruling["scores"], self._criteria):
+            if ruling["verdict"] == "PASS":
+                reading.faults.append(f"Score every criterion. Missing: {unscored}")
+            reading.marks.append(say("mark.unscored", numbers=", ".join(map(str, unscored))))
+        if lost := [d["at"] for d in ruling["defects"] if not self._exists(d["at"])]:
+            reading.marks.append(say("mark.no_such_line", places=", ".join(lost)))
+        ruling["defects"] = [d for d in ruling["defects"] if d["at"] not in lost] + self._strays()
+        lines = [line for line in (ruling["mentor_note"] or "").split("\n") if line.strip()]
+        ruling.update(mentor_note="\n".join(lines[:_NOTE_LINES]), judged=self._judged)
+        grave = unreadable or any(defect["severity"] != "minor" for defect in ruling["defects"])
+        unmet = not all(score["met"] for score in ruling["scores"])
+        if ruling["verdict"] == "PASS" and (grave or unmet or not self._patch):
+            ruling["verdict"] = "REVISE"
+            reading.marks.append(say("mark.not_a_pass" if self._patch else "mark.no_change"))
+
+    def _strays(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "severity": "major",
+                "at": f"{path}:1",
+                "wrong": f"This file is outside the scope ({', '.join(self._scope)}).",
+                "correct": "Put it back as it was.",
+                "found_by_code": True,
+            }
+            for path in self._patch.files
+            if self._scope and not in_scope(path, self._scope)
+        ]
+
+
+class RankingReader(JsonReader):
+    """`attempts` gives each letter's seat and size."""
+
+    model = Ranking
+    essential = "ranking"
+
+    def __init__(self, attempts: dict[str, tuple[str, int]], criteria: Sequence[str]) -> None:
+        self._attempts, self._criteria = attempts, criteria
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = limited(super().schema, "Place", "attempt", list(self._attempts))
+        schema["properties"]["ranking"]["minItems"] = len(self._attempts)
+        return _scoring(schema, schema["$defs"]["Place"], self._criteria)
+
+    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
+        places: dict[str, dict[str, Any]] = {}
+        for place in ruling["ranking"]:
+            if place["attempt"] in self._attempts and place["attempt"] not in places:
+                _one_score_each(place["scores"], self._criteria)
+                place["seat"], place["size"] = self._attempts[place["attempt"]]
+                places[place["attempt"]] = place
+        ruling["ranking"] = list(places.values())
+        if unranked := [letter for letter in self._attempts if letter not in places]:
+            reading.faults.append(f"Rank every attempt, by its letter. Missing: {unranked}")
+            reading.marks.append(
+                say("mark.unranked", seats=[self._attempts[n][0] for n in unranked])
+            )
+        if not places:
+            reading.ruling = None

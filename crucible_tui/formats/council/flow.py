@@ -1,0 +1,150 @@
+"""The steps of a council."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from crucible_tui.core.floor import Cue, Floor
+from crucible_tui.core.lane import Shape
+from crucible_tui.core.messages import say
+from crucible_tui.core.names import by_seat
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.records import Seat, Turn, in_language
+from crucible_tui.formats.base import options_of
+from crucible_tui.formats.council import setup
+from crucible_tui.formats.council.citing import sources_cited
+from crucible_tui.formats.council.intake import Agenda, guard, take_in
+from crucible_tui.formats.council.setup import CENTRAL_DUEL, CHAIR, FULL_MODES, Options
+from crucible_tui.formats.shared.anonymity import without_names
+from crucible_tui.formats.shared.prompts import all_said, background, prompt, unattributed
+from crucible_tui.formats.shared.table import gaps, planned_argument, shuffled, speakers
+
+
+async def run(floor: Floor) -> None:
+    options = options_of(floor.brief, Options)
+    council = Council(floor, options, await _convene(floor, options))
+    full = council.agenda.mode in FULL_MODES
+    needed = CENTRAL_DUEL if full else ()
+    takes = [council.take(seat) for seat in speakers(floor.seats.values())]
+    openings = await floor.all_speak(takes, needed=needed)
+    if options.mode == "solo":
+        if openings[0].seat != "contrarian":
+            floor.notice(say("notice.solo"))
+        return
+    history = [*shuffled(floor, openings), *(arguments := planned_argument(floor, 1))]
+    if full:
+        duels = await floor.all_speak(council.duels(openings, arguments), needed=needed)
+        history += [*shuffled(floor, duels), *planned_argument(floor, 2)]
+    await council.rule(history, 2 if full else 1)
+
+
+async def _convene(floor: Floor, options: Options) -> Agenda:
+    if options.mode not in FULL_MODES:
+        return Agenda(options.mode)
+    agenda = await take_in(floor, options)
+    if agenda.mode in FULL_MODES:
+        await guard(floor, options, agenda)
+    guests = setup.guests_of(options, by_seat(floor.seats.values()))
+    bench = agenda.bench if agenda.mode == "decision" else None
+    specialist = agenda.specialist if bench and agenda.specialist else None
+    floor.seat(setup.table_for(agenda.mode, bench, [*guests, *filter(None, [specialist])]))
+    intake = {
+        "restated": agenda.restated,
+        "kind": agenda.kind,
+        "bench": bench,
+        "specialist": specialist,
+    }
+    floor.report(mode=agenda.mode, intake=intake)
+    floor.notice(say("notice.restated", question=agenda.restated))
+    if bench:
+        floor.notice(say("notice.bench", bench=bench))
+    return agenda
+
+
+@dataclass
+class Council:
+    floor: Floor
+    options: Options
+    agenda: Agenda
+
+    def _subject(self) -> list[Material]:
+        restated = self.agenda.restated
+        confirmed = [Material("The question as the user confirmed it", restated, priority=3)]
+        return [
+            *background(self.floor, self.floor.brief.question),
+            *(confirmed if restated else []),
+        ]
+
+    def take(self, seat: Seat) -> Cue:
+        brief, materials = self.floor.brief, self._subject()
+        given = [document.name for document in brief.context if document.text]
+        if seat.id == setup.TRACK_RECORD and self.options.past:
+            for ruling in self.options.past.rulings:
+                text = f"{ruling.question}\n{ruling.verdict}. {ruling.reasoning}"
+                title = f"Past ruling {ruling.source}, {ruling.date}"
+                materials.append(Material(title, text, priority=0))
+                given.append(ruling.source)
+        owed = {in_language(d.heading, brief.language): d.ask for d in seat.persona.delivers}
+        words = setup.words_for(seat.persona, self.agenda.mode)
+        reads_files = seat.id in (setup.TRACK_RECORD, setup.GOALS_CHECK)
+        task = prompt(
+            self.floor,
+            "council/opening",
+            seat,
+            materials,
+            mode=self.agenda.mode,
+            kind=self.agenda.kind if self.agenda.restated else None,
+            owed=owed,
+            words=words,
+            reads_files=reads_files,
+            has_files=bool(given),
+        )
+        cite = partial(sources_cited, given) if reads_files else None
+        shape = Shape(support=True, headings=tuple(owed))
+        return Cue("opening", 1, seat.id, task, words[1], shape, cite=cite)
+
+    def duels(self, openings: list[Turn], arguments: list[Turn]) -> list[Cue]:
+        spoken = {turn.seat: turn for turn in openings if not turn.failed}
+        for pair in setup.duels_among([turn.seat for turn in openings]):
+            if pair not in setup.duels_among(spoken):
+                self.floor.notice(say("notice.duel_off", seats=list(pair)))
+        sides = [side for pair in setup.duels_among(spoken) for side in (pair, pair[::-1])]
+        return [self._attack(seat, spoken[rival], arguments) for seat, rival in sides]
+
+    def _attack(self, seat_id: str, opening: Turn, arguments: list[Turn]) -> Cue:
+        floor = self.floor
+        hidden = partial(without_names, names=floor.seats[opening.seat].persona.names)
+        text = hidden(unattributed(floor, opening.text))
+        materials = [
+            Material("The question", self.agenda.restated, priority=3),
+            *(
+                replace(m, title="The user", text=hidden(m.text))
+                for m in all_said(floor, arguments)
+            ),
+            Material("The opposing argument", text, opening.id, opening.seat, ("opponent",)),
+        ]
+        task = prompt(
+            floor, "council/duel", floor.seats[seat_id], materials, words=setup.DUEL_WORDS
+        )
+        shape = Shape(badge=True, support=True)
+        return Cue("duel", 2, seat_id, task, setup.DUEL_WORDS[1], shape, to=opening.seat)
+
+    async def rule(self, history: list[Turn], round_number: int) -> None:
+        from crucible_tui.formats.council.ruling import reader_for
+
+        floor, mode = self.floor, self.agenda.mode
+        speeches = [turn for turn in history if turn.kind == "speech"]
+        task = prompt(
+            floor,
+            "council/verdict",
+            floor.seats[CHAIR],
+            [*self._subject(), *self.agenda.answers, *all_said(floor, history)],
+            mode=mode,
+            gaps=gaps(history),
+            skipped={turn.seat: turn.skipped for turn in speeches if turn.skipped},
+            false_sources=[t.seat for t in speeches if not all(c.verified for c in t.citations)],
+            goals=any(turn.seat == setup.GOALS_CHECK and not turn.failed for turn in speeches),
+        )
+        cue = Cue("verdict", round_number, CHAIR, task, setup.RULING_WORDS[mode])
+        await floor.rule(cue, reader_for(mode, speeches))

@@ -1,0 +1,143 @@
+"""Before a full council speaks: the chair restates the question, and the guardrail asks three."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from crucible_tui.core.asking import Field, Form
+from crucible_tui.core.floor import Cue, Floor
+from crucible_tui.core.messages import Message, say
+from crucible_tui.core.names import by_seat, match_name
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.text import one_line
+from crucible_tui.formats.council.setup import (
+    BENCHES,
+    CHAIR,
+    DEFAULT_BENCH,
+    SPECIALISTS,
+    Options,
+    Past,
+)
+from crucible_tui.formats.shared.prompts import prompt
+
+_KINDS = ("problem", "solution")
+_MODES = ("quick", "pm", "decision", "existential")
+
+
+@dataclass
+class Agenda:
+    """What the council will sit on. `answers` are the user's to the guardrail, for the chair."""
+
+    mode: str
+    restated: str = ""
+    kind: str = "solution"
+    bench: str = DEFAULT_BENCH
+    specialist: str = ""
+    answers: list[Material] = field(default_factory=list)
+
+
+def _choices(key: str, values: tuple[str, ...]) -> tuple[tuple[str, Message], ...]:
+    return tuple((value, say(f"{key}.{value}")) for value in values)
+
+
+async def take_in(floor: Floor, options: Options) -> Agenda:
+    from crucible_tui.formats.council.ruling import IntakeReader
+
+    question = floor.brief.question
+    task = prompt(
+        floor,
+        "council/intake",
+        floor.seats[CHAIR],
+        [Material("The question", question)],
+        mode=options.mode,
+    )
+    turn = await floor.consult(Cue("intake", 0, CHAIR, task, words=80), IntakeReader())
+    found = turn.ruling or {}
+    if not found:
+        floor.notice(say("notice.no_intake"))
+    callable_seats = by_seat(floor.seats[name] for name in SPECIALISTS)
+    specialist = match_name(found.get("specialist") or "", callable_seats) or ""
+    bench = options.bench or (found["bench"] if found.get("bench") in BENCHES else DEFAULT_BENCH)
+    kind = found["kind"] if found.get("kind") in _KINDS else "problem"
+    remarks = []
+    if (suggested := found.get("suggested_mode")) in _MODES and suggested != options.mode:
+        remarks.append(say("notice.suggested_mode", mode=suggested))
+        floor.notice(remarks[0])
+    seats = ((name, say("seat.named", seat=name)) for name in SPECIALISTS)
+    seating = (
+        Field("bench", say("form.intake.bench"), bench, _choices("bench", tuple(BENCHES))),
+        Field(
+            "specialist",
+            say("form.intake.specialist"),
+            specialist,
+            (("", say("form.intake.nobody")), *seats),
+        ),
+    )
+    fields = (
+        Field("restated", say("column.question"), found.get("restated") or question, required=True),
+        Field("kind", say("form.intake.kind"), kind, _choices("kind", _KINDS)),
+        *(seating if options.mode == "decision" else ()),
+        Field("mode", say("home.mode"), options.mode, _choices("mode", _MODES)),
+    )
+    given = (
+        await floor.ask(Form("council/intake", "intake", ("start",), tuple(remarks), fields))
+    ).values
+    return Agenda(
+        given["mode"] if given.get("mode") in _MODES else options.mode,
+        given.get("restated", question),
+        given.get("kind", kind),
+        given.get("bench", bench),
+        given.get("specialist", specialist),
+    )
+
+
+def _warnings(past: Past, mode: str) -> list[Message]:
+    remarks = [
+        say(
+            "notice.similar",
+            days=ruling.days_ago,
+            question=one_line(ruling.question, 120),
+            verdict=ruling.verdict,
+        )
+        for ruling in past.similar[:3]
+    ]
+    if mode == "existential" and (days := past.existential_days_ago):
+        remarks.append(say("notice.existential", count=len(days) + 1, days=min(days)))
+    return remarks
+
+
+async def guard(floor: Floor, options: Options, agenda: Agenda) -> None:
+    """It informs and offers. Every path through it leads on to the council."""
+    past = options.past or Past()
+    warnings = _warnings(past, agenda.mode)
+    rerun = Field("rerun", say("form.guardrail.rerun"), "", _choices("rerun", ("yes", "no")))
+    fields = (
+        *([rerun] if past.similar else []),
+        Field("action", say("form.guardrail.action"), options.action),
+        Field("new", say("form.guardrail.new"), options.new),
+    )
+    form = Form("council/guardrail", "guardrail", ("go_on",), tuple(warnings), fields, "go_on")
+    given = (await floor.ask(form)).values
+    advice = {"quick": say("notice.no_action")} if not given.get("action") else {}
+    advice |= {"reframe": say("notice.nothing_new")} if not given.get("new") else {}
+    for remark in (*warnings, *advice.values()):
+        floor.notice(remark)
+    if advice:
+        form = Form(
+            "council/advice", "advice", ("go_on", *advice), (*advice.values(),), way_out="go_on"
+        )
+        choice = (await floor.ask(form)).choice
+        agenda.mode = "quick" if choice == "quick" else agenda.mode
+        if choice == "reframe":
+            reworded = Field("restated", say("column.question"), agenda.restated, required=True)
+            form = Form("council/reframe", "reframe", ("start",), (), (reworded,), "start")
+            agenda.restated = (await floor.ask(form)).values.get("restated", agenda.restated)
+    lines = [
+        *(f"Ruled {r.days_ago} days ago, {r.verdict}: {r.question}" for r in past.similar[:3]),
+        *([f"Is this a re-run? {given.get('rerun') or '(no answer)'}"] if past.similar else []),
+        f"What will you do within 14 days? {given.get('action') or '(no answer)'}",
+        f"What is new? {given.get('new') or '(no answer)'}",
+    ]
+    agenda.answers = [
+        Material("The user's answers before the council", "\n".join(lines), priority=2)
+    ]

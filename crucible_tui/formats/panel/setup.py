@@ -1,0 +1,52 @@
+"""A panel's roster."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.records import Brief, Persona, Seat
+from crucible_tui.formats.base import Call, Role, options_of
+from crucible_tui.formats.shared.table import numbered, speakers
+
+CONDUCTOR, RULING_WORDS = "conductor", 400
+
+
+class Options(Struct):
+    """`single_voice` is set only where there is one family and the user accepted that."""
+
+    lanes: list[str] = []
+    single_voice: bool = False
+
+
+def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
+    options = options_of(brief, Options)
+    roles = [
+        Role(f"p{number}", numbered(personas["panelist"], number), lane=lane)
+        for number, lane in enumerate(options.lanes, 1)
+    ]
+    if options.single_voice:
+        return roles[:1]
+    table = tuple(role.id for role in roles)
+    return [*roles, Role(CONDUCTOR, personas[CONDUCTOR], rules=True, apart_from=table)]
+
+
+def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
+    families = {seat.family for seat in speakers(seats)}
+    if options_of(brief, Options).single_voice:
+        return [say("notice.single_voice")]
+    if len(families) < 2:
+        raise CrucibleError("error.one_family", family=", ".join(families))
+    return []
+
+
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+    table = speakers(seats)
+    openings = [Call(seat.id, 0, seat.persona.words[1]) for seat in table]
+    if options_of(brief, Options).single_voice:
+        return openings
+    heard = sum(call.writes for call in openings)
+    critiques = [Call(call.seat, heard, call.writes) for call in openings]
+    return [*openings, *critiques, Call(CONDUCTOR, 2 * heard, RULING_WORDS)]

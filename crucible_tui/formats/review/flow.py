@@ -1,0 +1,95 @@
+"""The steps of a review."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+
+from crucible_tui.core.floor import Cue, Floor
+from crucible_tui.core.lane import Shape
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.records import Citation, Seat, Turn
+from crucible_tui.core.targets import Target
+from crucible_tui.formats.base import options_of
+from crucible_tui.formats.review.objections import Docket, Objection
+from crucible_tui.formats.review.setup import (
+    JUDGE,
+    MOST_ROUNDS,
+    RULING_WORDS,
+    USUAL_ROUNDS,
+    Options,
+)
+from crucible_tui.formats.shared.listings import listings
+from crucible_tui.formats.shared.prompts import all_said, background, prompt
+from crucible_tui.formats.shared.table import gaps, planned_argument, shuffled, speakers
+
+
+async def run(floor: Floor) -> None:
+    lenses = speakers(floor.seats.values())
+    review = Review(floor, options_of(floor.brief, Options).target, Docket([s.id for s in lenses]))
+    rounds: list[list[Turn]] = []
+    arguments: list[Turn] = []
+    for number in range(1, min(floor.brief.rounds or USUAL_ROUNDS, MOST_ROUNDS) + 1):
+        heard = [*rounds[-1], *arguments] if rounds else []
+        rounds.append(await floor.all_speak([review.cue(lens, number, heard) for lens in lenses]))
+        for turn in rounds[-1]:
+            review.docket.hear(turn)
+        arguments += planned_argument(floor, number)
+    floor.report(objections=[asdict(objection) for objection in review.docket.objections.values()])
+    await review.rule(rounds, arguments)
+
+
+def _listed(objections: list[Objection]) -> str:
+    return "\n".join(f"- [{objection.id}] {objection.text}" for objection in objections)
+
+
+@dataclass
+class Review:
+    floor: Floor
+    target: Target | None
+    docket: Docket
+
+    def _subject(self) -> list[Material]:
+        *files, question = background(self.floor, self.floor.brief.question)
+        return [*files, *(listings(self.target) if self.target else [question])]
+
+    def _cite(self, body: str) -> list[Citation]:
+        return [Citation(*place) for place in (self.target or Target("file", "")).places(body)]
+
+    def cue(self, lens: Seat, number: int, heard: list[Turn]) -> Cue:
+        own = [objection for objection in self.docket.standing if objection.lens == lens.id]
+        materials = [*self._subject(), *all_said(self.floor, heard)]
+        if own:
+            materials.append(Material("Your objections that still stand", _listed(own), priority=2))
+        phase = "rebuttal" if number > 1 else "opening"
+        task = prompt(
+            self.floor,
+            f"review/{phase}",
+            lens,
+            materials,
+            lens=lens.id,
+            has_lines=self.target is not None,
+            is_diff=self.target is not None and self.target.kind == "diff",
+            gaps=gaps(heard),
+        )
+        # A list item's label, for a lane with a grammar, is here an id and then its mark.
+        marked = [f"{o.id}] [{mark}" for o in own for mark in ("SHARPENED", "WITHDRAWN")]
+        labels = marked if number > 1 else [f"{lens.id}-{n}" for n in (1, 2, 3)]
+        shape = Shape(badge=number > 1, support=True, labels=tuple(labels))
+        return Cue(phase, number, lens.id, task, lens.persona.words[1], shape, cite=self._cite)
+
+    async def rule(self, rounds: list[list[Turn]], arguments: list[Turn]) -> None:
+        from crucible_tui.formats.review.ruling import ReviewReader
+
+        floor, standing = self.floor, self.docket.standing
+        order = [turn.seat for turn in shuffled(floor, rounds[-1])]
+        listed = _listed(sorted(standing, key=lambda objection: order.index(objection.lens)))
+        docket = Material("The objections that still stand", listed or "None.", whole=True)
+        task = prompt(
+            floor,
+            "review/verdict",
+            floor.seats[JUDGE],
+            [*self._subject(), *all_said(floor, arguments), docket],
+            gaps=gaps(turn for turns in rounds for turn in turns),
+        )
+        cue = Cue("verdict", len(rounds), JUDGE, task, RULING_WORDS)
+        await floor.rule(cue, ReviewReader(standing, self.target))

@@ -1,0 +1,91 @@
+"""The diff viewer, and the last question of a code move: whether to take its change."""
+
+from __future__ import annotations
+
+from textual.app import ComposeResult
+
+from crucible_tui.core.asking import Answer, Field, Form
+from crucible_tui.core.messages import say
+from crucible_tui.core.state import State
+from crucible_tui.core.targets import Target
+from crucible_tui.engine.session import Session
+from crucible_tui.ui.dialogs.base import Dialog, box
+from crucible_tui.ui.dialogs.form import FormDialog, as_written
+from crucible_tui.ui.widgets.code import CodeView, as_target
+from crucible_tui.ui.widgets.inputs import Composer
+from crucible_tui.views.blocks import Line
+from crucible_tui.views.grading import outcome_blocks
+
+
+def code_of(state: State, within: str | None = None) -> Target | None:
+    """A turn's change, or else what the session reviewed."""
+    if within:
+        return as_target(state.patch_of(within).diff)
+    return state.option("target", Target)
+
+
+class CodeDialog(Dialog[None]):
+    ACTIONS = ("source.back",)
+    BINDINGS = [("enter", "back")]
+
+    def __init__(self, target: Target, place: str = "") -> None:
+        super().__init__()
+        self._place, self.view = place, CodeView(target)
+
+    def compose(self) -> ComposeResult:
+        title = self._place or self.view.target.name or self.t("code.diff")
+        with box(title.expandtabs(2), self.t("dialog.back"), "-code"):
+            yield self.view
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._go)
+
+    def _go(self) -> None:
+        if self._place and not self.view.go(self._place):
+            self.room.toast(self.t("code.not_in_diff", place=self._place))
+
+    def action_back(self) -> None:
+        self.finish(None)
+
+
+class ApplyDialog(FormDialog):
+    AUTO_FOCUS = "Button"
+
+    def __init__(self, session: Session, *, unasked: bool) -> None:
+        from crucible_tui.desk.delivering import branch_for, on_offer
+
+        self._session, state, self._working = session, session.state, False
+        ending = outcome_blocks(state, self.t)[0]
+        form = Form(
+            "",
+            "apply",
+            ("apply", "commit", "no"),
+            (as_written(ending.text),) if isinstance(ending, Line) else (),
+            (Field("branch", say("form.apply.branch"), branch_for(state), required=True),),
+            "no",
+            diffs={"": on_offer(state).diff},
+        )
+        super().__init__(form, unasked=unasked)
+
+    def on_composer_sent(self, event: Composer.Sent) -> None:
+        event.prevent_default()
+        self.choose("commit")
+
+    def action_close(self) -> None:
+        if not self._working:
+            super().action_close()
+
+    def accept(self, answer: Answer) -> None:
+        from crucible_tui.desk.delivering import deliver
+
+        async def steps() -> None:
+            branch = answer.values["branch"] if answer.choice == "commit" else None
+            try:
+                self.room.toast(self.t.tell(await deliver(self.room.desk, self._session, branch)))
+                self.finish(answer)
+            finally:
+                self._working = False
+
+        if not self._working:
+            self._working = True
+            self.room.spawn(steps())

@@ -1,0 +1,100 @@
+"""The dialogs that take a path: export, fork, and attaching a document to a review."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crucible_tui.core.asking import Answer, Field, Form
+from crucible_tui.core.messages import say
+from crucible_tui.desk.forking import plan_fork
+from crucible_tui.desk.orders import Order
+from crucible_tui.desk.sharing import SUFFIXES, export_to_folder
+from crucible_tui.formats import format_named
+from crucible_tui.storage.files import read_text
+from crucible_tui.storage.paths import display
+from crucible_tui.storage.session_log import Log
+from crucible_tui.ui.dialogs.form import FormDialog, as_written
+from crucible_tui.ui.dialogs.pickers import lane_options
+
+if TYPE_CHECKING:
+    from crucible_tui.ui.app import CrucibleApp
+
+
+def typed_path(written: str) -> Path:
+    """A path as people type it, or drop it on a terminal."""
+    return Path(os.path.expanduser(written.strip("\"'")))
+
+
+class ExportDialog(FormDialog):
+    AUTO_FOCUS = "Choice"
+
+    def __init__(self, log: Log) -> None:
+        self._log_to_export = log
+        kinds = tuple((kind, say(f"export.{kind}")) for kind in SUFFIXES)
+        fields = (
+            Field("to", say("form.export.to"), "html", kinds),
+            Field("folder", say("form.export.folder"), ".", required=True),
+        )
+        super().__init__(Form("", "export", ("yes", "no"), fields=fields, way_out="no"))
+
+    def accept(self, answer: Answer) -> None:
+        kind, folder = answer.values["to"], typed_path(answer.values["folder"]).absolute()
+        path = export_to_folder(self.room.desk, self._log_to_export, kind, folder)
+        self.room.toast(self.t("export.written", file=display(path)))
+        self.finish(answer)
+
+
+class AttachDialog(FormDialog):
+    def __init__(self) -> None:
+        file = Field("file", say("form.attach.file"))
+        super().__init__(Form("", "attach", ("yes", "no"), fields=(file,), way_out="no"))
+
+    def accept(self, answer: Answer) -> None:
+        if answer.values["file"]:
+            read_text(typed_path(answer.values["file"]))
+        self.finish(answer)
+
+
+class ForkDialog(FormDialog):
+    def __init__(self, log: Log, after: int) -> None:
+        self._parent_log, state = log, log.state()
+        rounds = [(str(n), say("room.round", round=n)) for n in range(1, state.last_round + 1)]
+        seats = [(seat.id, say("seat.named", seat=seat.id)) for seat in state.table]
+        lanes = [(name, as_written(label)) for name, label in lane_options(self.room)]
+        argues = format_named(state.brief.format).last_argument > 0
+        fields = (
+            Field(
+                "after",
+                say("form.fork.after"),
+                str(after),
+                (("0", say("form.fork.start")), *rounds),
+            ),
+            *([Field("argument", say("form.fork.argument"))] if argues else []),
+            Field("context", say("form.fork.context")),
+            Field("lane", say("column.lane"), "", (("", say("form.fork.same")), *lanes)),
+            Field("seat", say("form.fork.seat"), "", (("", say("form.fork.every")), *seats)),
+        )
+        super().__init__(Form("", "fork", ("yes", "no"), fields=fields, way_out="no"), state.seats)
+
+    def accept(self, answer: Answer) -> None:
+        given = answer.values
+        lane, seat, after = given["lane"], given["seat"], int(given["after"])
+        order = Order(
+            arguments=tuple(filter(None, [given.get("argument")])),
+            context=(typed_path(given["context"]),) if given["context"] else (),
+            model=lane if lane and not seat else None,
+            seats={seat: lane} if lane and seat else {},
+        )
+        plan_fork(self.room.desk, self._parent_log, after, order, attended=True)
+        self.room.launcher.fork(self._parent_log, after, order)
+        self.finish(answer)
+
+
+def offer_fork(app: CrucibleApp, log: Log, after: int) -> None:
+    async def steps() -> None:
+        await app.launcher.discovered()
+        app.push_screen(ForkDialog(log, after))
+
+    app.spawn(steps())

@@ -1,0 +1,213 @@
+"""The four steps before a code move: Move, Roster, Rubric and Run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crucible_tui.core.asking import Answer, Field, Form
+from crucible_tui.core.messages import CrucibleError, say
+from crucible_tui.core.records import in_language
+from crucible_tui.desk.announcing import announcement
+from crucible_tui.desk.orders import Order
+from crucible_tui.desk.planning import make_plan
+from crucible_tui.desk.preparing import default_rubric, prepared
+from crucible_tui.formats import CODE_MOVES
+from crucible_tui.formats.code.setup import HARD_CAP, USUAL_CAP, read_rubric
+from crucible_tui.ui.dialogs.form import FormDialog, as_written
+from crucible_tui.ui.dialogs.pickers import lane_options
+from crucible_tui.views.blocks import Line
+from crucible_tui.workspace.git import find_repository
+
+if TYPE_CHECKING:
+    from crucible_tui.ui.app import CrucibleApp
+
+_RELAY_SEATS = ("plan", "architect", "implement", "review")
+_MOST_SEATS_OFFERED = {"loop": 3, "forge": 5, "race": 5}
+Values = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class _Step:
+    """`apply` gives the order with the step's values in it. `check` raises if they won't do."""
+
+    fields: tuple[Field, ...]
+    apply: Callable[[Values], Order]
+    check: Callable[[Order], list[str]]
+
+
+class _StepDialog(FormDialog):
+    AUTO_FOCUS = "Composer, Choice, Button"
+
+    def __init__(self, name: str, step: _Step, first: bool) -> None:
+        self._step, choices = step, ("next", "cancel") if first else ("next", "back")
+        super().__init__(Form("", f"wizard_{name}", choices, fields=step.fields))
+
+    def words(self, part: str) -> str:
+        own = f"form.{self.form.name}.{part}"
+        return self.t(own if self.t.has(own) else f"form.wizard.{part}")
+
+    def remark_lines(self) -> list[Line]:
+        values = self.values() or self.form.answer().values
+        try:
+            said = [Line(text, tone="muted") for text in self._step.check(self._step.apply(values))]
+        except CrucibleError as error:
+            said = [Line(self.t.tell(error.message), tone="bad")]
+        return [*super().remark_lines(), *said]
+
+    def on_choice_changed(self) -> None:  # type: ignore[override]
+        self.show_remarks()
+
+    def choose(self, choice: str) -> None:
+        if choice == "next":
+            super().choose(choice)
+        else:
+            self.finish(Answer(choice, self.values()))
+
+    def accept(self, answer: Answer) -> None:
+        self._step.check(self._step.apply(answer.values))
+        super().accept(answer)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+class Wizard:
+    def __init__(self, app: CrucibleApp, order: Order) -> None:
+        self.app, self.desk, self.order = app, app.desk, order
+
+    async def run(self) -> Order | None:
+        steps = {
+            "move": self._move,
+            "roster": self._roster,
+            "rubric": self._rubric,
+            "run": self._run,
+        }
+        names, place = list(steps), 0
+        while place < len(names):
+            step = steps[names[place]]()
+            answer = await self.app.push_screen_wait(_StepDialog(names[place], step, place == 0))
+            if answer is None or answer.choice == "cancel":
+                return None
+            self.order = step.apply(answer.values)
+            place += 1 if answer.choice == "next" else -1
+        return self.order
+
+    def _with(self, **options: Any) -> Order:
+        return replace(self.order, options=self.order.options | options)
+
+    def _move(self) -> _Step:
+        t = self.desk.strings
+        moves = tuple(
+            (m, as_written(f"{t(f'format.{m}')} — {t(f'about.format.{m}')}")) for m in CODE_MOVES
+        )
+
+        def apply(values: Values) -> Order:
+            order = replace(self.order, question=values["task"])
+            if values["move"] == order.format:
+                return order
+            return replace(
+                self._with(lanes=[]), question=order.question, format=values["move"], seats={}
+            )
+
+        def check(order: Order) -> list[str]:
+            find_repository(Path.cwd())
+            return [t(f"about.format.{order.format}")]
+
+        fields = (
+            Field("task", say("form.wizard.task"), self.order.question, required=True),
+            Field("move", say("form.wizard.move"), self.order.format, moves),
+        )
+        return _Step(fields, apply, check)
+
+    def _roster(self) -> _Step:
+        order, t = self.order, self.desk.strings
+        lanes = tuple((name, as_written(label)) for name, label in lane_options(self.app))
+        automatic, nobody = (
+            (("", say("home.automatic")), *lanes),
+            (("", say("form.intake.nobody")), *lanes),
+        )
+        if order.format == "relay":
+            personas = self.desk.personas("code")
+            fields = [
+                Field(
+                    seat,
+                    as_written(in_language(personas[seat].name, t.language)),
+                    order.seats.get(seat, ""),
+                    automatic,
+                )
+                for seat in _RELAY_SEATS
+            ]
+        else:
+            seated = prepared(self.desk, order).options.get("lanes") or [""]
+            seated += [""] * (_MOST_SEATS_OFFERED[order.format] - len(seated))
+            fields = [
+                Field(
+                    f"p{n}",
+                    say("form.wizard.executor", number=n),
+                    lane,
+                    nobody if n > 1 else automatic,
+                )
+                for n, lane in enumerate(seated, 1)
+            ]
+            fields.append(
+                Field(
+                    "judge", say("form.wizard.judge"), order.options.get("judge") or "", automatic
+                )
+            )
+
+        def apply(values: Values) -> Order:
+            if order.format == "relay":
+                return replace(order, seats={seat: lane for seat, lane in values.items() if lane})
+            first, *others = (lane for name, lane in values.items() if name != "judge")
+            return self._with(lanes=[first, *filter(None, others)], judge=values["judge"] or None)
+
+        def check(order: Order) -> list[str]:
+            # The rubric is the next step's business.
+            sound = replace(order, options=order.options | {"criteria": default_rubric(self.desk)})
+            return announcement(make_plan(self.desk, sound), t)[:-1]
+
+        return _Step(tuple(fields), apply, check)
+
+    def _rubric(self) -> _Step:
+        options = prepared(self.desk, self.order).options
+        caps = tuple((str(n), as_written(str(n))) for n in range(HARD_CAP + 1))
+        fields = [
+            Field(
+                "criteria",
+                say("form.wizard.criteria"),
+                "\n".join(f"- {c}" for c in options["criteria"]),
+                long=True,
+            ),
+            *(
+                Field(name, say(f"form.wizard.{name}"), "\n".join(options.get(name, [])))
+                for name in ("verify", "setup")
+            ),
+        ]
+        if self.order.format == "loop":
+            fields.append(
+                Field("scope", say("form.wizard.scope"), "\n".join(options.get("scope", [])))
+            )
+            fields.append(Field("cap", say("form.wizard.cap"), str(options["cap"]), caps))
+
+        def apply(values: Values) -> Order:
+            lists = {name: _lines(values.get(name, "")) for name in ("verify", "setup", "scope")}
+            # Every line is a criterion here, whether or not the user typed its dash.
+            criteria = [c for line in _lines(values["criteria"]) for c in read_rubric(line)]
+            return self._with(criteria=criteria, cap=int(values.get("cap", USUAL_CAP)), **lists)
+
+        def check(order: Order) -> list[str]:
+            make_plan(self.desk, order)
+            return []
+
+        return _Step(tuple(fields), apply, check)
+
+    def _run(self) -> _Step:
+        def check(order: Order) -> list[str]:
+            plan, t = make_plan(self.desk, order), self.desk.strings
+            return [*announcement(plan, t), *map(t.tell, plan.remarks)]
+
+        return _Step((), lambda values: self.order, check)

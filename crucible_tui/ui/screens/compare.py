@@ -1,0 +1,68 @@
+"""A fork beside the session that it came from."""
+
+from __future__ import annotations
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from crucible_tui.core.state import State
+from crucible_tui.ui.base import Page
+from crucible_tui.ui.dialogs.reading import follow
+from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.screens.verdict import verdict_plate
+from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.chart import support_chart
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.drawing import Canvas, Drawable
+from crucible_tui.views.blocks import Heading, Line
+from crucible_tui.views.comparison import differences
+from crucible_tui.views.ruling import detail_blocks, lead_blocks
+
+
+class Comparison(Page):
+    AUTO_FOCUS = "#fork"
+    ACTIONS = ("compare.leave",)
+
+    def __init__(self, parent: State, fork: State) -> None:
+        super().__init__(id="comparison")
+        self._states = {"parent": parent, "fork": fork}
+        self._sides = {name: Document(id=name) for name in self._states}
+
+    def compose(self) -> ComposeResult:
+        question = self._states["fork"].question
+        yield Bar(
+            lambda width: masthead(self, question, [self.t("key.verdict.compare")], width),
+            id="masthead",
+        )
+        yield Horizontal(*self._sides.values(), id="columns")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        parent, fork = self._states.values()
+        self._sides["parent"].show(self._blocks("parent", parent, fork))
+        self._sides["fork"].show(self._blocks("fork", fork, parent))
+
+    def _blocks(self, name: str, state: State, other: State) -> list[Drawable]:
+        t, turn = self.t, state.ruling
+        own: list[Drawable] = [*differences(state, other, t)]
+        own = [Heading(t("compare.only_here")), *own] if own else []
+        return [
+            Heading(t(f"compare.{name}")),
+            Canvas(lambda width: verdict_plate(state, t, self.colours)),
+            *support_chart(state, t, self.colours),
+            *own,
+            *([Heading(t("verdict.title")), *lead_blocks(turn, state, t)] if turn else []),
+            *([Line(t("compare.chance"), tone="muted")] if name == "fork" else []),
+            *(detail_blocks(turn, state, t) if turn else []),
+        ]
+
+    def on_document_followed(self, event: Document.Followed) -> None:
+        follow(
+            self, self._states["parent" if self._sides["parent"].has_focus else "fork"], event.link
+        )
+
+    def action_leave(self) -> None:
+        self.app.pop_screen()

@@ -1,0 +1,117 @@
+"""The decision log as a table, due reviews first."""
+
+from __future__ import annotations
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from crucible_tui.core.asking import Answer, Field, Form
+from crucible_tui.core.messages import say
+from crucible_tui.desk.journal import (
+    SCORES,
+    Entry,
+    hit_rates,
+    rate_in_words,
+    read_journal,
+    record_outcome,
+)
+from crucible_tui.storage.paths import display
+from crucible_tui.ui.base import Page, Part
+from crucible_tui.ui.dialogs.form import FormDialog, as_written
+from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.drawing import Drawable
+from crucible_tui.ui.widgets.rows import Rows, columns
+from crucible_tui.views.blocks import Heading, Line
+from crucible_tui.views.ruling import hue_of
+
+_SCORE_HUES = {"hit": "green", "partial": "amber", "miss": "red"}
+
+
+def decision_line(part: Part, entry: Entry, width: int) -> Text:
+    t, ink = part.t, part.colours.ink
+    standing, hue = entry["review_date"] + "?" * (len(entry.review_dates) > 1), "muted"
+    if entry.score:
+        standing, hue = t(f"score.{entry.score}"), _SCORE_HUES[entry.score]
+    elif entry.due:
+        standing, hue = f"● {t('journal.due')} {standing}", "amber"
+    return columns(
+        (standing, 20, ink(hue)),
+        (t.name_of("verdict", entry.verdict), 13, ink(hue_of(entry.verdict), bold=True)),
+        (entry["question"], width - 43, ""),
+        (entry["date"], 11, ink("muted")),
+    )
+
+
+class OutcomeDialog(FormDialog):
+    def __init__(self, entry: Entry) -> None:
+        self._entry, t = entry, self.t
+        remarks = [as_written(entry["question"])]
+        if entry["prediction"]:
+            remarks.append(as_written(f"{t('column.prediction')}: {entry['prediction']}"))
+        if missing := ", ".join(t(f"column.{name}") for name in entry.missing_columns):
+            remarks.append(say("journal.adds_columns", names=missing))
+        scores = tuple((name, say(f"score.{name}")) for name in SCORES)
+        fields = (
+            Field("outcome", say("column.outcome"), entry["outcome"], required=True),
+            # No score is chosen for the user: a default would tilt the hit rate.
+            Field("score", say("column.accuracy"), entry.score or "", scores, required=True),
+        )
+        super().__init__(Form("", "outcome", ("yes", "no"), tuple(remarks), fields, "no"))
+
+    def accept(self, answer: Answer) -> None:
+        record_outcome(
+            self.room.desk, self._entry, answer.values["outcome"], answer.values["score"]
+        )
+        self.room.toast(self.t("journal.recorded", file=display(self._entry.file)))
+        self.finish(answer)
+
+
+class JournalScreen(Page):
+    AUTO_FOCUS = "Rows"
+    ACTIONS = ("journal.record", "journal.leave")
+
+    def __init__(self) -> None:
+        super().__init__(id="journal")
+        self.rows = Rows(lambda entry, width: decision_line(self, entry, width))
+        self._about, self._rates = Document(classes="about"), Document(id="rates")
+        self._rates.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield Bar(lambda width: masthead(self, self.t("journal.title"), [], width), id="masthead")
+        yield from (self._rates, self.rows, self._about, Footer())
+
+    def on_screen_resume(self) -> None:
+        with self.reporting():
+            self.rows.show(read_journal(self.room.desk))
+
+    def on_rows_moved(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        t, entry = self.t, self.rows.chosen
+        rates: list[Drawable] = [
+            Line(rate_in_words(counts, t), t.name_of("verdict", verdict), tone=hue_of(verdict))
+            for verdict, counts in hit_rates(self.rows.items).items()
+        ]
+        none = Line(t("journal.no_rates" if entry else "journal.empty"), tone="muted")
+        self._rates.show([Heading(t("journal.rates")), *(rates or [none])])
+        lines = [Line(t.tell(remark), tone="warn") for remark in entry.remarks] if entry else []
+        for name in ("question", "prediction", "outcome") if entry else ():
+            lines += [Line(entry[name], t(f"column.{name}"))] if entry[name] else []
+        lines += [Line(display(entry.file), tone="muted")] if entry else []
+        self._about.show(lines, from_top=True)
+        self.refresh_bindings()
+
+    def can(self, action: str) -> bool:
+        return action != "record" or bool(self.rows.items)
+
+    def on_rows_opened(self) -> None:
+        self.action_record()
+
+    def action_record(self) -> None:
+        self.app.push_screen(OutcomeDialog(self.rows.chosen))
+
+    def action_leave(self) -> None:
+        self.app.pop_screen()

@@ -1,0 +1,157 @@
+"""Every session, narrowed as the user types."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from crucible_tui.core.text import clean
+from crucible_tui.desk.orders import Order
+from crucible_tui.formats import NAMES
+from crucible_tui.storage.library import Entry
+from crucible_tui.storage.session_log import Log, read_log
+from crucible_tui.ui.base import Page, Part
+from crucible_tui.ui.dialogs.form import as_written, confirmed
+from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.inputs import Choice
+from crucible_tui.ui.widgets.rows import Rows, columns
+from crucible_tui.views.blocks import Line
+from crucible_tui.views.listing import session_row
+from crucible_tui.views.ruling import hue_of
+
+_AT_A_TIME = 100
+
+
+def session_line(part: Part, entry: Entry, width: int) -> Text:
+    ink, (day, kind, result, cost, question) = part.colours.ink, session_row(entry, part.t)
+    hue = hue_of(entry.stop or entry.verdict) if entry.status == "finished" else "muted"
+    return columns(
+        (day, 11, ink("muted")),
+        (kind, 9, ink("muted")),
+        (result, 13, ink(hue, bold=True)),
+        (question, width - 39, ""),
+        (cost.rjust(6), 7, ink("muted")),
+    )
+
+
+class LibraryScreen(Page):
+    AUTO_FOCUS = "Input"
+    ACTIONS = (
+        *("library.open", "library.resume", "library.fork", "library.export", "library.delete"),
+        *("library.leave", "library.format"),
+    )
+    BINDINGS = [
+        Binding(key, f"move({by})", priority=True)
+        for key, by in (("down", 1), ("up", -1), ("pagedown", 10), ("pageup", -10))
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(id="library")
+        self._filter, self._kind = Input(compact=True), Choice("", [], "")
+        self.rows = Rows(lambda entry, width: session_line(self, entry, width))
+        self._about = Document(classes="about")
+        self.rows.can_focus = self._about.can_focus = self._filter.cursor_blink = False
+        self._limit, self._loaded = _AT_A_TIME, False
+
+    def compose(self) -> ComposeResult:
+        yield Bar(
+            lambda width: masthead(self, self.t("key.home.library"), [], width), id="masthead"
+        )
+        yield Horizontal(self._filter, self._kind, classes="filter")
+        yield from (self.rows, self._about, Footer())
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+        self._load()
+
+    def redraw(self) -> None:
+        t, entry = self.t, self.rows.chosen
+        self._filter.placeholder = t("library.filter")
+        kinds = [("", t("library.all")), *((name, t(f"format.{name}")) for name in NAMES)]
+        self._kind.offer(t("home.format"), kinds, self._kind.value)
+        if entry:
+            lines = [Line(entry.question), Line(entry.reasoning or entry.id, tone="muted")]
+        else:
+            narrowed = self._filter.value or self._kind.value
+            words = t("library.no_match" if narrowed else "error.no_sessions")
+            lines = [Line(words if self._loaded else t("library.reading"), tone="muted")]
+        self._about.show(lines, from_top=True)
+        self.refresh_bindings()
+
+    def _load(self, index: int | None = None) -> None:
+        async def read() -> None:
+            library, query = self.room.desk.library, clean(self._filter.value)
+            entries = await asyncio.to_thread(
+                library.entries, query, format_name=self._kind.value, limit=self._limit
+            )
+            self._loaded = True
+            self.rows.show(entries, index)
+
+        self.run_worker(read, exclusive=True)  # type: ignore[arg-type,unused-ignore]
+
+    def on_input_changed(self) -> None:
+        self._limit = _AT_A_TIME
+        self._load(0)
+
+    def on_choice_changed(self) -> None:
+        self.on_input_changed()
+
+    def on_rows_moved(self) -> None:
+        self.redraw()
+        if self.rows.index >= self._limit - 20:
+            self._limit *= 4
+            self._load()
+
+    def on_rows_opened(self) -> None:
+        self.action_open()
+
+    def can(self, action: str) -> bool:
+        entry = self.rows.chosen
+        if action == "resume":
+            return entry is not None and entry.status in ("incomplete", "interrupted")
+        return entry is not None or action in ("leave", "format", "move")
+
+    def action_move(self, by: int) -> None:
+        self.rows.action_move(by)
+
+    def action_format(self) -> None:
+        self._kind.action_step(1)
+
+    def _with_log(self, act: Callable[[Log], object]) -> None:
+        with self.reporting():
+            act(read_log(self.room.desk.store.path_of(self.rows.chosen.id)))
+
+    def action_open(self) -> None:
+        self._with_log(lambda log: self.room.replay(log, search=clean(self._filter.value).strip()))
+
+    def action_resume(self) -> None:
+        self._with_log(lambda log: self.room.launcher.resume(log, Order()))
+
+    def action_fork(self) -> None:
+        from crucible_tui.ui.dialogs.sessions import offer_fork
+
+        self._with_log(lambda log: offer_fork(self.room, log, min(log.state().last_round, 1)))
+
+    def action_export(self) -> None:
+        from crucible_tui.ui.dialogs.sessions import ExportDialog
+
+        self._with_log(lambda log: self.app.push_screen(ExportDialog(log)))
+
+    def action_delete(self) -> None:
+        async def steps(entry: Entry) -> None:
+            if await confirmed(self.room, "delete", as_written(entry.question), default_yes=False):
+                self.room.desk.delete_session(entry.id)
+                self._load()
+
+        self.room.spawn(steps(self.rows.chosen))
+
+    def action_leave(self) -> None:
+        self.app.pop_screen()

@@ -1,0 +1,96 @@
+"""Language, theme and lanes. Choices are remembered apart from the user's own config file."""
+
+from __future__ import annotations
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from crucible_tui.storage.paths import display
+from crucible_tui.ui.base import Page
+from crucible_tui.ui.dialogs.key import KeyDialog
+from crucible_tui.ui.dialogs.pickers import lane_options
+from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.drawing import fitted
+from crucible_tui.ui.widgets.inputs import Choice
+from crucible_tui.views.blocks import Heading, Line
+
+_TIERS = ("tiers.fast", "tiers.mid", "tiers.strong")
+_LABEL_CELLS = 26
+
+
+class SettingsScreen(Page):
+    AUTO_FOCUS = "Choice"
+    ACTIONS = ("settings.key", "settings.leave")
+    BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next")]
+
+    def __init__(self) -> None:
+        super().__init__(id="settings")
+        names = ("language", "theme", *_TIERS, "claude_context")
+        self._choices = {name: Choice("", [], "", name=name) for name in names}
+        self._lanes = Document()
+
+    def compose(self) -> ComposeResult:
+        yield Bar(
+            lambda width: masthead(self, self.t("key.home.settings"), [], width), id="masthead"
+        )
+        yield Vertical(*self._choices.values(), id="values")
+        yield from (self._lanes, Footer())
+
+    async def on_screen_resume(self) -> None:
+        with self.reporting():
+            await self.room.launcher.discovered()
+            self.redraw()
+
+    def redraw(self) -> None:
+        t, desk, lanes = self.t, self.room.desk, lane_options(self.room)
+        locales = desk.locales
+        offers = {
+            "language": (
+                [
+                    (code, str(locales[code].table.get("language.name", code)))
+                    for code in locales.codes
+                ],
+                t.language,
+            ),
+            "theme": ([(name, name) for name in desk.themes.names], self.colours.name),
+            "claude_context": (
+                [("no", t("form.claude.no")), ("yes", t("form.claude.yes"))],
+                "yes" if desk.setting("claude_context") else "no",
+            ),
+        } | {
+            tier: ([("", t("settings.first_lane")), *lanes], str(desk.setting(tier) or ""))
+            for tier in _TIERS
+        }
+        for name, (options, value) in offers.items():
+            label = fitted(Text(t(f"settings.{name}")), _LABEL_CELLS, pad=True).plain
+            self._choices[name].offer(label, options, value)
+        listed = (label.partition(" — ") for _, label in lanes)
+        self._lanes.show(
+            [
+                Heading(t("settings.lanes")),
+                *(Line(about, name, bullet=True) for name, _, about in listed),
+                Line(t("settings.more", file=display(desk.paths.config_file)), tone="muted"),
+            ]
+        )
+
+    def key_enter(self) -> None:
+        if isinstance(self.focused, Choice):
+            self.focused.action_open()
+
+    def on_choice_changed(self, event: Choice.Changed) -> None:
+        name, value = event.choice.name or "", event.choice.value
+        with self.reporting():
+            if name == "language":
+                self.room.use_language(value)
+            elif name == "theme":
+                self.room.use_theme(value)
+            self.room.desk.remember(name, value == "yes" if name == "claude_context" else value)
+
+    def action_key(self) -> None:
+        self.app.push_screen(KeyDialog())
+
+    def action_leave(self) -> None:
+        self.app.pop_screen()

@@ -1,0 +1,44 @@
+"""A fork beside its parent."""
+
+from __future__ import annotations
+
+from crucible_tui.core.records import USER
+from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.storage.locales import Strings
+from crucible_tui.views.blocks import Line
+from crucible_tui.views.columns import aligned
+from crucible_tui.views.plain import history_cell
+from crucible_tui.views.ruling import headline, histories
+
+
+def differences(state: State, other: State, t: Strings) -> list[Line]:
+    """What this session was given that the other was not."""
+    lines = []
+    for turn in state.spoken():
+        theirs = other.turns.get(turn.id)
+        if (
+            turn.seat == USER
+            and turn.phase != FOLLOWUP
+            and not (theirs and theirs.text == turn.text)
+        ):
+            lines.append(Line(turn.text, t("compare.argument", round=turn.round), bullet=True))
+    for seat in state.table:
+        if seat.id in other.seats and other.seats[seat.id].lane != seat.lane:
+            lines.append(Line(seat.lane, t.seat(seat.id, state.seats), bullet=True))
+    for document in state.brief.context:
+        if document not in other.brief.context:
+            lines.append(Line(document.name, t("compare.context"), bullet=True))
+    return lines
+
+
+def comparison_as_text(parent: State, fork: State, t: Strings) -> str:
+    both = (parent, fork)
+    rows = [
+        ["", t("compare.parent"), t("compare.fork")],
+        [t("verdict.title"), *(headline(state, t) for state in both)],
+    ]
+    records = [histories(state) for state in both]
+    for seat in records[0] | records[1]:
+        paths = (" → ".join(map(history_cell, record.get(seat, []))) for record in records)
+        rows.append([t.seat(seat, parent.seats | fork.seats), *paths])
+    return f"══ {t('key.verdict.compare')}\n\n{aligned(rows)}\n"

@@ -1,0 +1,33 @@
+"""A session as a row of a list."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from crucible_tui.storage.locales import Strings
+from crucible_tui.views.blocks import dollars
+
+if TYPE_CHECKING:
+    from crucible_tui.storage.library import Entry
+
+
+def result_of(entry: Entry, t: Strings) -> str:
+    if entry.status != "finished":
+        return t.name_of("status", entry.status)
+    if entry.stop:
+        return t.name_of("stop", entry.stop)
+    if entry.verdict and not t.has(f"verdict.{entry.verdict}"):
+        return t("verdict.answer")
+    return t.name_of("verdict", entry.verdict or "") or "–"
+
+
+def session_row(entry: Entry, t: Strings) -> tuple[str, str, str, str, str]:
+    """Date, format, result, cost and question."""
+    return (
+        time.strftime("%Y-%m-%d", time.localtime(entry.at)),
+        t.name_of("format", entry.format),
+        result_of(entry, t),
+        "?" if entry.cost_usd is None else dollars(entry.cost_usd, t) if entry.cost_usd else "$0",
+        ("⑂ " if entry.parent else "") + entry.question,
+    )
