@@ -112,7 +112,7 @@ class FormDialog(Dialog[Answer]):
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.choose(event.button.name or "")
 
-    def on_composer_sent(self) -> None:
+    def on_composer_sent(self, event: Composer.Sent) -> None:
         self.action_accept()
 
     def action_accept(self) -> None:

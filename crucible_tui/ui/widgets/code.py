@@ -61,7 +61,7 @@ def _tokens(path: str, lines: tuple[str, ...]) -> list[list[tuple[str, str]]]:
     source, lexer = "\n".join(lines), _lexer(path)
     found: list[list[tuple[str, str]]] = [[]]
     for kind, text in lexer.get_tokens(source) if lexer else [(Token.Text, source)]:
-        hue = next((hue for family, hue in _HUES if kind in family), "text")
+        hue = next((hue for family, hue in _HUES if kind[: len(family)] == family), "text")
         for index, words in enumerate(text.split("\n")):
             found += [[]] if index else []
             found[-1].append((words, hue))
