@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from crucible_tui.core.events import Began, Event
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import Message, say
 from crucible_tui.core.records import TurnKind
 from crucible_tui.core.state import State
-from crucible_tui.storage.files import write_new
-from crucible_tui.storage.session_log import Log, LogWriter, encode
+from crucible_tui.storage.session_log import Log, LogWriter, encode, rescue
 
 
 @dataclass
@@ -81,9 +77,5 @@ class Session:
         self._writer.close()
         if saved:
             return None
-        whole = encode([self.state.began, *self.events]).decode()
-        for folder in (tempfile.gettempdir, Path.cwd):
-            with suppress(CrucibleError, OSError):
-                path = write_new(Path(folder()), f"crucible-{self.state.id}", ".jsonl", whole)
-                return say("log.rescued", file=str(path))
-        return say("log.unsaved")
+        copy = rescue(self.log)
+        return say("log.rescued", file=str(copy), id=self.state.id) if copy else say("log.unsaved")

@@ -26,6 +26,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
+_READ_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -79,16 +80,26 @@ def explained(key: str, path: Path | str) -> Iterator[None]:
 
 
 def read_limited(stream: BinaryIO, name: str, limit: int = limits.FILE_BYTES) -> bytes:
-    data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise CrucibleError("error.too_big", file=name, limit=limit // 2**20)
-    return data
+    """In parts, since one read would set aside the whole limit however little there is."""
+    parts, left = [], limit + 1
+    while left and (part := stream.read(min(left, _READ_BYTES))):
+        parts.append(part)
+        left -= len(part)
+    if not left:
+        raise _too_big(name, limit)
+    return b"".join(parts)
+
+
+def _too_big(name: str, limit: int) -> CrucibleError:
+    return CrucibleError("error.too_big", file=name, limit=limit // 2**20)
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     if os.path.isdir(path):
         raise CrucibleError("error.folder", file=str(path))
     with explained("error.read", path), path.open("rb") as stream:
+        if os.fstat(stream.fileno()).st_size > limit:
+            raise _too_big(str(path), limit)
         return read_limited(stream, str(path), limit)
 
 
@@ -188,5 +199,9 @@ def write_new(folder: Path, stem: str, suffix: str, text: str) -> Path:
                     stream.write(text)
             except FileExistsError:
                 number += 1
+            except OSError:
+                with suppress(OSError):
+                    path.unlink()
+                raise
             else:
                 return path

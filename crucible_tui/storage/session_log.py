@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
+import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -16,7 +18,7 @@ from crucible_tui.core.events import LOG_VERSION, Began, Event
 from crucible_tui.core.messages import CrucibleError, Message, say
 from crucible_tui.core.state import State
 from crucible_tui.core.text import clean_deep
-from crucible_tui.storage.files import explained, open_private, read_bytes
+from crucible_tui.storage.files import explained, open_private, read_bytes, write_new
 
 LOG_NAME = "session.jsonl"
 _LARGEST_LOG = 512 * 2**20
@@ -109,6 +111,29 @@ def _loose(line: bytes) -> dict[str, object]:
     return value if isinstance(value, dict) else {}
 
 
+def rescue(log: Log) -> Path | None:
+    """Put a whole copy of a log that could not be completed wherever there is room."""
+    whole = encode([log.began, *log.events]).decode()
+    for folder in (tempfile.gettempdir, Path.cwd):
+        with suppress(CrucibleError, OSError):
+            return write_new(Path(folder()), f"crucible-{log.began.id}", ".jsonl", whole)
+    return None
+
+
+def _rescued(log: Log) -> Log | None:
+    """The copy that goes on from where this log stops. Anyone can write to the folder it is in."""
+    with suppress(OSError):
+        folder, stem = Path(tempfile.gettempdir()), f"crucible-{log.began.id}"
+        for path in (folder / name for name in os.listdir(folder) if name.startswith(stem)):
+            with suppress(CrucibleError):
+                if os.name == "posix" and path.lstat().st_uid != os.getuid():
+                    continue
+                copy, held = read_log(path), len(log.events)
+                if (copy.began, copy.events[:held]) == (log.began, log.events):
+                    return copy
+    return None
+
+
 class LogWriter:
     """Holds a session's lock until it is closed. The system frees the lock of a killed process."""
 
@@ -125,13 +150,17 @@ class LogWriter:
             self._file = open(path, "a+b", buffering=0, opener=open_private)  # noqa: SIM115
 
     def continue_from(self, log: Log) -> None:
-        """Make the end of a log that was cut off fit for appending."""
+        """Make the end of a log that was cut off fit for appending, and add what was rescued."""
         with explained("error.write", self.path):
             if log.torn_at is not None:
                 self._file.truncate(log.torn_at)
             self._file.seek(-1, os.SEEK_END)
             if self._file.read(1) != b"\n":
                 self._file.write(b"\n")
+            if copy := _rescued(log):
+                self.append(encode(copy.events[len(log.events) :]))
+                log.events = copy.events
+                copy.path.unlink()
 
     def append(self, data: bytes) -> None:
         """Write all of it and sync, or leave the file as it was."""
