@@ -17,17 +17,26 @@ if TYPE_CHECKING:
 
 FINISHED, NO_RULING, BAD_INPUT, SAID_NO, INTERRUPTED = 0, 1, 2, 3, 130
 STATUS_OF_ANSWER = {"yes": FINISHED, "no": SAID_NO, "unsure": NO_RULING}
+_output_lost = False
 
 
 def prepare_streams() -> None:
     """Pipes and files get UTF-8 whatever the locale. A terminal gets what it can show."""
+    global _output_lost
+    _output_lost = False
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             native = stream.isatty() and stream.encoding.lower() not in ("ascii", "ansi_x3.4-1968")
             stream.reconfigure(encoding=None if native else "utf-8", errors="backslashreplace")
 
 
+def exit_status(status: int | None) -> int:
+    """A script must not take a result for written when its file could not hold it."""
+    return status or (NO_RULING if _output_lost else FINISHED)
+
+
 def _write(stream: TextIO | None, text: str) -> None:
+    global _output_lost
     if stream is None:
         return
     try:
@@ -37,6 +46,7 @@ def _write(stream: TextIO | None, text: str) -> None:
         # Whoever was reading has gone. Turns in flight are paid for, so the session goes on.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            _output_lost = True
             tell(f"crucible: stdout: {error.strerror}")
 
 
@@ -68,7 +78,11 @@ def question_from(argument: str | None) -> str:
 
     if argument != "-":
         return limits.check_length(typed(argument or ""))
-    return limits.check_length(clean(decode(piped(), "stdin").text).strip())
+    try:
+        data = piped()
+    except CrucibleError:
+        raise limits.too_long() from None
+    return limits.check_length(clean(decode(data, "stdin").text).strip())
 
 
 def has_terminal() -> bool:

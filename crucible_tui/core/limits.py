@@ -9,8 +9,12 @@ SEATS = 32
 REPLY_CHARACTERS = 200_000
 
 
+def too_long() -> CrucibleError:
+    return CrucibleError("error.too_long", limit=f"{QUESTION_CHARACTERS:,}")
+
+
 def check_length(text: str) -> str:
     """Return a question or an argument, unless it is too long."""
     if len(text) > QUESTION_CHARACTERS:
-        raise CrucibleError("error.too_long", limit=f"{QUESTION_CHARACTERS:,}")
+        raise too_long()
     return text
