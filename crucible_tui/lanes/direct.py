@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -19,6 +19,7 @@ from crucible_tui.storage.config import LaneConfig
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONNECT_SECONDS = 20
+_LARGEST_EVENT = 8 * 2**20
 
 
 def client_for(url: str) -> httpx.AsyncClient:
@@ -67,7 +68,26 @@ class ChatServer:
         await self._client.aclose()
 
 
+class _Bounded(httpx.AsyncByteStream):
+    """Ends a body once more is `pending` than any reply could need, so that memory lasts."""
+
+    def __init__(self, body: httpx.AsyncByteStream) -> None:
+        self._body, self.pending = body, 0
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for data in self._body:
+            self.pending += len(data)
+            if self.pending > _LARGEST_EVENT:
+                return
+            yield data
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
+
+
 async def _payloads(answer: httpx.Response) -> AsyncGenerator[str, None]:
+    assert isinstance(answer.stream, httpx.AsyncByteStream)
+    answer.stream = body = _Bounded(answer.stream)
     if not answer.is_success:
         await answer.aread()
         detail = _complaint(answer.text) or answer.reason_phrase
@@ -79,6 +99,7 @@ async def _payloads(answer: httpx.Response) -> AsyncGenerator[str, None]:
         return
     count = 0
     async for event in EventSource(answer).aiter_sse():
+        body.pending = 0
         if event.data.strip() == "[DONE]":
             return
         if event.data:
@@ -91,8 +112,8 @@ async def _payloads(answer: httpx.Response) -> AsyncGenerator[str, None]:
 def _complaint(text: str) -> str:
     try:
         error = json.loads(text)["error"]
-        return str(error["message"] if isinstance(error, dict) else error)
-    except (ValueError, LookupError, TypeError):
+        return str(error["message"] if isinstance(error, dict) else error)[:2000]
+    except (ValueError, LookupError, TypeError, RecursionError):
         return text[:2000]
 
 
@@ -119,7 +140,7 @@ class _Reply:
                     yield Text(str(content))
                 elif any(delta.get(key) for key in ("reasoning_content", "reasoning", "content")):
                     yield Activity()
-        except (ValueError, AttributeError, LookupError, TypeError) as error:
+        except (ValueError, AttributeError, LookupError, TypeError, RecursionError) as error:
             raise fault("unreadable", data[:200]) from error
 
 
