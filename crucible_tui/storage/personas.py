@@ -15,7 +15,7 @@ from crucible_tui.storage.paths import bundled
 def load_personas(format_name: str, own_folder: Path) -> dict[str, Persona]:
     """The personas that a format can seat. The user's file overrides the keys that it sets."""
     shipped = toml_files(bundled("personas") / format_name)
-    own = toml_files(own_folder, own_folder / format_name)
+    own = _own_files(own_folder, format_name)
     personas = [
         _load(stem, [found[stem] for found in (shipped, own) if stem in found])
         for stem in shipped | own
@@ -24,7 +24,20 @@ def load_personas(format_name: str, own_folder: Path) -> dict[str, Persona]:
 
 
 def own_personas(own_folder: Path, format_name: str) -> set[str]:
-    return {_id_of(stem) for stem in toml_files(own_folder, own_folder / format_name)}
+    return {_id_of(stem) for stem in _own_files(own_folder, format_name)}
+
+
+def _own_files(own_folder: Path, format_name: str) -> dict[str, Path]:
+    """A few keys that change one format's persona are no persona for the other formats."""
+    if common := toml_files(own_folder):
+        folders = bundled("personas")
+        foreign = toml_files(*folders.iterdir()).keys() - toml_files(folders / format_name)
+        common = {
+            stem: path
+            for stem, path in common.items()
+            if stem not in foreign or "brief" in tidied(read_toml(path), path)
+        }
+    return common | toml_files(own_folder / format_name)
 
 
 def _id_of(stem: str) -> str:

@@ -84,6 +84,13 @@ def test_personas(save):
     assert (critic.tier, critic.name["en"]) == ("strong", "Critic")
 
 
+def test_a_change_to_one_formats_persona_leaves_the_others_working():
+    saved("critic.toml", 'tier = "strong"')
+    saved("optimist.toml", 'brief = "My own"')
+    council = load_personas("council", HERE)
+    assert "critic" not in council and council["optimist"].brief == "My own"
+
+
 @pytest.mark.parametrize(
     ("name", "text", "field"),
     [("a", "", "brief"), ("user", 'brief = "b"', "id"), ("critic", "words = [9, 1]", "words")],
