@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from statistics import median
 from typing import Annotated, Any, ClassVar, get_args, get_origin
 
@@ -114,8 +115,13 @@ def limited(schema: dict[str, Any], part: str, field: str, values: Sequence[str]
     return schema
 
 
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
 def _valid(kind: Any, value: Any) -> Any:
-    adapter = TypeAdapter(kind)
+    adapter = _adapter(kind)
     with suppress(ValidationError):
         return adapter.dump_python(adapter.validate_python(value), mode="json")
     return None
