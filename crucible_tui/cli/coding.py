@@ -53,10 +53,12 @@ def _start(invocation: Invocation, name: str, given: dict[str, Any]) -> int:
     desk, order, output = read_options(invocation, given)
     lists = {key: tuple(map(typed, given.get(key, ()))) for key in ("verify", "setup", "scope")}
     numbers = {key: given.get(key) for key in ("cap", "time_limit", "max_steps", "max_cost")}
+    lists |= {key: tuple(filter(None, lists[key])) for key in ("setup", "scope")}
+    judge = given.get("judge") and typed(given["judge"])
     lanes = tuple(map(typed, given.get("lane", ())))
-    if "" in lanes or given.get("judge") == "":
+    if "" in lanes or judge == "":
         raise CrucibleError("error.empty_seat")
-    options = chosen(lanes=lanes, judge=given.get("judge"), **lists, **numbers)
+    options = chosen(lanes=lanes, judge=judge, **lists, **numbers)
     if given["criterion"] or given["rubric"]:
         from crucible_tui.formats.code.setup import read_rubric
         from crucible_tui.storage.files import read_text

@@ -21,6 +21,10 @@ class Patch(Record, frozen=True):
     # The saved copy, relative to the session's folder.
     file: str = ""
 
+    def __post_init__(self) -> None:
+        # It may come from anyone's log, and msgspec reports this error as an invalid record.
+        base64.b64decode(self.raw)
+
     def __bool__(self) -> bool:
         return bool(self.diff or self.raw)
 

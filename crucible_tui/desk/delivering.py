@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from crucible_tui.core.changes import Patch, Works
 from crucible_tui.core.events import Recorded, Reported
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import CrucibleError, Message, say
 from crucible_tui.core.state import State
 from crucible_tui.core.text import fold, one_line
 from crucible_tui.desk.desk import Desk
@@ -17,7 +17,7 @@ from crucible_tui.engine.session import Session
 from crucible_tui.formats.base import options_of
 from crucible_tui.storage.paths import display
 from crucible_tui.workspace.git import find_repository
-from crucible_tui.workspace.patches import file_safe
+from crucible_tui.workspace.patches import describe, file_safe
 from crucible_tui.workspace.sweeping import sweep, trees_folder
 from crucible_tui.workspace.workshop import Workshop
 
@@ -31,7 +31,10 @@ def workshop_for(desk: Desk, session: Session) -> tuple[Workshop, Works]:
     repository = find_repository(Path(works.repository) if own else Path.cwd())
     folder = session.path.parent
     trees = trees_folder(desk.paths, folder.name)
-    return Workshop(repository, folder, trees, works.setup, works.time_limit), works
+    began = session.state.began
+    keeps_rounds = own and began.forked_after and began.parent
+    parent = desk.store.path_of(began.parent or "").parent if keeps_rounds else None
+    return Workshop(repository, folder, trees, works.setup, works.time_limit, parent), works
 
 
 def on_offer(state: State) -> Patch:
@@ -53,6 +56,9 @@ async def deliver(desk: Desk, session: Session, branch: str | None = None) -> Me
     """Apply the change to the working tree or, given a `branch`, commit it there."""
     state, (workshop, _) = session.state, workshop_for(desk, session)
     patch, tried = on_offer(state), state.records.get(_INTENT)
+    # The user agreed to the text, and in a log from elsewhere the bytes could be anything.
+    if describe(patch.data, "").diff != patch.diff:
+        raise CrucibleError("error.patch_not_as_shown")
     session.append(Recorded(_INTENT, "commit" if branch else "apply"))
     if branch:
         branch = await workshop.commit(patch, branch, one_line(state.question, 72))

@@ -73,6 +73,11 @@ class LiveShop:
         start = self._session.state.patch_of(live.id) or job.start
         return await self.workshop.worktree(live.seat, start, _label(live.id))
 
+    def holds_earlier_work(self, live: LiveTurn) -> bool:
+        """Whether the turn's worktree was given what an earlier try at the turn had done."""
+        saved = self.workshop.earlier_work(_label(live.id))
+        return bool(saved or self._session.state.patch_of(live.id))
+
     async def collect(self, live: LiveTurn) -> None:
         patch = await self.workshop.collect(live.seat, _label(live.id))
         self._session.append(Recorded(f"patch/{live.id}", msgspec.to_builtins(patch)))

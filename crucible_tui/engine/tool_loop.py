@@ -7,56 +7,45 @@ can take part. Each step is logged, so that resuming pays for none of them again
 from __future__ import annotations
 
 import asyncio
-import json
+import os
 import re
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import msgspec
 
 from crucible_tui.core.events import Recorded, Tried
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Lane, Shape, Site
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import CrucibleError, say
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Usage
 from crucible_tui.core.text import clean, one_line
 from crucible_tui.engine.calling import Caller, Reply
 from crucible_tui.engine.session import LiveTurn, Session
 from crucible_tui.engine.shop import LiveShop
+from crucible_tui.engine.tool_talk import READING, TOOLS, Call, calls_in, instructions, small_offer
 from crucible_tui.workspace.tools import REPLY_CHARACTERS, FileTools
 
-# Each tool's arguments, with an example of each for the model.
-_TOOLS = {
-    "list": {"path": "a folder, or . for all"},
-    "read": {"path": "a file"},
-    "search": {"pattern": "a regular expression"},
-    "replace": {"path": "a file", "old": "text that occurs exactly once", "new": "its replacement"},
-    "write": {"path": "a file", "text": "its whole content"},
-    "run": {"command": "a shell command, which the user must approve"},
-    "done": {"summary": "your final answer, in Markdown"},
-}
+T = TypeVar("T")
+_EDITING = ("write", "replace")
 _OPTIONAL = {"read": ("start",), "search": ("path",)}
-_READING = ("list", "read", "search", "done")
-_HOW = """
-You work through tools. Answer with one or more of these JSON objects and nothing else. They run \
-in order, and you will be shown their results. Paths are relative to the repository.
-{tools}
-To read on in a long file, add "start": a line number. Send "done" alone, once you have seen the \
-results of all your edits. Steps left: {left}."""
 _WORDS_A_STEP, _WORDS_A_SMALL_STEP = 2000, 200
 _MOST_CALLS_A_STEP = 12
-_CALL_START = re.compile(r'\{\s*"(?:tool|path|command|pattern|summary)"\s*:')
+_MOST_SMALL_CHOICES, _MOST_FILES_SHOWN = 40, 3
+_FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z][A-Za-z0-9]*")
 
 
-def calls_in(reply: str) -> list[dict[str, Any]] | None:
-    """The tool calls in a reply; None if it tried to make one and the JSON is broken."""
-    decoder, calls, position = json.JSONDecoder(strict=False), [], 0
-    while match := _CALL_START.search(reply, position):
-        try:
-            value, position = decoder.raw_decode(reply, match.start())
-        except (ValueError, RecursionError):
-            return None
-        calls += [value] if "tool" in value else []
-    return calls
+class _Step(msgspec.Struct):
+    reply: str
+    cost: float
+
+
+class _Outcome(msgspec.Struct):
+    text: str
+    failed: bool = False
 
 
 def _spelt_out(command: str) -> str:
@@ -73,38 +62,51 @@ class ToolLoop:
     cue: Cue
     live: LiveTurn
     site: Site
+    holds_earlier_work: bool
+    _files: list[str] = field(default_factory=list)
+    _made: list[Call] = field(default_factory=list)
 
     @property
-    def _tools(self) -> dict[str, dict[str, str]]:
-        read_only = self.cue.job is not None and self.cue.job.read_only
-        return {name: args for name, args in _TOOLS.items() if name in _READING or not read_only}
+    def _read_only(self) -> bool:
+        return self.cue.job is not None and self.cue.job.read_only
+
+    @property
+    def _tools(self) -> tuple[str, ...]:
+        return READING if self._read_only else tuple(TOOLS)
+
+    @property
+    def _named_files(self) -> list[str]:
+        return list(dict.fromkeys(_FILE_NAME.findall(self.session.state.brief.question)))
 
     async def run(self) -> Reply:
         works, records, live = self.shop.works, self.session.state.records, self.live
         live.quiet, began, spent = True, live.started, 0.0
-        listing = await asyncio.to_thread(FileTools(self.site.folder).list)
-        history = [Material("The repository's files", listing, priority=0)]
+        history = await asyncio.to_thread(self._first_look)
         for number in range(1, works.max_steps + 1):
             key = f"steps/{live.id}/{number}"
             if key not in records:
-                if spent >= works.max_cost:
+                # A reader's work is its answer, so at a limit it is made to give one.
+                last = self._read_only and (number == works.max_steps or spent >= works.max_cost)
+                if spent >= works.max_cost and not last:
                     break
-                reply = await self.caller.call(self.lane, self._cue(history, number), live)
+                reply = await self.caller.call(self.lane, self._cue(history, number, last), live)
                 live.started, calls = began, calls_in(reply.text)
-                if calls == [] or (calls and all(call["tool"] == "done" for call in calls)):
-                    summary = clean(str(calls[0].get("summary") or "")) if calls else reply.text
-                    return replace(reply, text=summary)
-                cost = reply.usage.cost_usd or reply.usage.estimate_usd
+                if calls == []:
+                    return reply
+                if last or (calls and all(call["tool"] == "done" for call in calls)):
+                    summary = calls[-1].get("summary") if calls else None
+                    return replace(reply, text=clean(str(summary or "")))
+                step = _Step(reply.text, reply.usage.cost_usd or reply.usage.estimate_usd)
                 self.session.append(
-                    Tried(live.id, reply.usage), Recorded(key, {"reply": reply.text, "cost": cost})
+                    Tried(live.id, reply.usage), Recorded(key, msgspec.to_builtins(step))
                 )
-            said = str(records[key]["reply"])
-            if f"{key}/result" not in records:
-                self.session.append(Recorded(f"{key}/result", await self._results(said)))
-            spent += float(records[key]["cost"])
+            step = self._recorded(key, _Step)
+            results = await self._results(key, step.reply)
+            spent += step.cost
+            self._made += calls_in(step.reply) or []
             history += [
-                Material(f"Your step {number}", said),
-                Material(f"The result of step {number}", str(records[f"{key}/result"])),
+                Material(f"Your step {number}", step.reply),
+                Material(f"The result of step {number}", results),
             ]
             # What is old is the first to be shortened.
             history[:-4] = [replace(material, priority=0) for material in history[:-4]]
@@ -112,58 +114,104 @@ class ToolLoop:
         self.caller.notice(say("notice.tool_limit", seat=live.seat, **limits))
         return Reply("", True, Usage(), self.cue.prompt)
 
-    def _cue(self, history: list[Material], number: int) -> Cue:
-        examples = (json.dumps({"tool": name} | args) for name, args in self._tools.items())
-        how = _HOW.format(tools="\n".join(examples), left=self.shop.works.max_steps - number + 1)
-        prompt = self.cue.prompt
-        prompt = replace(
-            prompt, materials=(*prompt.materials, *history), task=f"{prompt.task}\n{how}"
-        )
-        if self.lane.info.kind != "embedded":
-            return replace(self.cue, prompt=prompt, words=_WORDS_A_STEP)
-        text = {"type": "string", "contentMediaType": "text/plain"}
-        options = [
-            {"type": "object", "properties": {"tool": {"enum": [name]}} | dict.fromkeys(args, text)}
-            for name, args in self._tools.items()
-        ]
-        shape = Shape(schema={"anyOf": options})
-        return replace(self.cue, prompt=prompt, words=_WORDS_A_SMALL_STEP, shape=shape)
+    def _recorded(self, key: str, kind: type[T]) -> T:
+        try:
+            return msgspec.convert(self.session.state.records[key], kind)
+        except msgspec.ValidationError as error:
+            raise CrucibleError("log.cannot_continue", detail=str(error)) from error
 
-    async def _results(self, reply: str) -> str:
+    def _first_look(self) -> list[Material]:
+        """A small model can't find its way, so it is handed the files that the task names."""
+        tools = FileTools(self.site.folder)
+        listing = tools.list()
+        self._files = [name for name in listing.split("\n") if os.path.isfile(tools.root / name)]
+        seen = [Material("The repository's files", listing, priority=0)]
+        for name in self._named_files[:_MOST_FILES_SHOWN] if self._small else ():
+            with suppress(OSError, ValueError):
+                seen.append(Material(f"The file {name}", tools.text(name)))
+                self._made.append({"tool": "read", "path": name})
+        return seen
+
+    @property
+    def _small(self) -> bool:
+        return self.lane.info.kind == "embedded"
+
+    def _cue(self, history: list[Material], number: int, last: bool) -> Cue:
+        if self._small:
+            how, schema = small_offer({} if last else self._open_paths(), self._may_end)
+            cue = replace(self.cue, words=_WORDS_A_SMALL_STEP, shape=Shape(schema=schema))
+        else:
+            left = 1 if last else self.shop.works.max_steps - number + 1
+            how = instructions(("done",) if last else self._tools, left)
+            cue = replace(self.cue, words=_WORDS_A_STEP)
+        materials, task = (*cue.prompt.materials, *history), f"{cue.prompt.task}\n{how}"
+        return replace(cue, prompt=replace(cue.prompt, materials=materials, task=task))
+
+    def _paths_given_to(self, tool: str) -> list[str]:
+        return [str(call.get("path")) for call in self._made if call["tool"] == tool]
+
+    @property
+    def _may_end(self) -> bool:
+        return self._read_only or bool(self._paths_given_to("write"))
+
+    def _open_paths(self) -> dict[str, list[str]]:
+        """A small model repeats itself, so it may read each file once, and write it once after."""
+        read, written = self._paths_given_to("read"), self._paths_given_to("write")
+        unread = [name for name in self._files if name not in read][:_MOST_SMALL_CHOICES]
+        new = [name for name in self._named_files if name not in unread]
+        # Given the choice, it will as soon overwrite a test as the file that the task names.
+        unwritten = [name for name in (new if self._named_files else read) if name not in written]
+        return {"read": unread, "write": [] if self._read_only else unwritten}
+
+    async def _results(self, step: str, reply: str) -> str:
         if (calls := calls_in(reply)) is None:
             return "That was not valid JSON, or it was cut off. Nothing ran. Try a smaller edit."
         results = []
-        for call in calls[:_MOST_CALLS_A_STEP]:
-            subject = call.get("command") or call.get("pattern") or call.get("path") or ""
-            doing = one_line(clean(f"{call['tool']} {subject}"), 200)
-            self.live.doing.append(doing)
-            try:
-                results.append(f"{doing}:\n{await self._use(call)}")
-            except (OSError, ValueError) as error:
-                results.append(f"{doing} failed, and nothing after it ran: {error}")
+        for number, call in enumerate(calls[:_MOST_CALLS_A_STEP], 1):
+            outcome = await self._once(f"{step}/{number}", call)
+            results.append(outcome.text)
+            if outcome.failed:
                 break
         if calls[_MOST_CALLS_A_STEP:]:
             results.append(f"At most the first {_MOST_CALLS_A_STEP} calls ran.")
-        return clean("\n\n".join(results))
+        return "\n\n".join(results)
 
-    async def _use(self, call: dict[str, Any]) -> str:
-        name = str(call["tool"])
+    async def _once(self, key: str, call: Call) -> _Outcome:
+        """A call that is on record is not made again, unless its edit has been lost."""
+        if key in self.session.state.records:
+            outcome = self._recorded(key, _Outcome)
+            if call["tool"] in _EDITING and not (outcome.failed or self.holds_earlier_work):
+                with suppress(OSError, ValueError):
+                    await self._use(call)
+            return outcome
+        subject = call.get("command") or call.get("pattern") or call.get("path") or ""
+        doing = one_line(clean(f"{call['tool']} {subject}"), 200)
+        self.live.doing.append(doing)
+        try:
+            outcome = _Outcome(clean(f"{doing}:\n{await self._use(call)}"))
+        except (OSError, ValueError) as error:
+            outcome = _Outcome(clean(f"{doing} failed, and nothing after it ran: {error}"), True)
+        self.session.append(Recorded(key, msgspec.to_builtins(outcome)))
+        return outcome
+
+    async def _use(self, call: Call) -> str:
+        name = call["tool"]
         if name not in self._tools:
             raise ValueError(f"The tools are: {', '.join(self._tools)}.")
         if name == "done":
             return "Not yet. Check these results, then send it alone."
         call = {"path": "."} | call if name == "list" else call
-        if wrong := [key for key in _TOOLS[name] if not isinstance(call.get(key), str)]:
+        if wrong := [key for key in TOOLS[name] if not isinstance(call.get(key), str)]:
             raise ValueError(f"It needs a string for: {', '.join(wrong)}.")
-        arguments = [call[key] for key in _TOOLS[name]]
+        arguments = [call[key] for key in TOOLS[name]]
         if name == "run":
             if not await self.site.permit(f"execute: {_spelt_out(call['command'])}"):
                 raise PermissionError("The user did not allow it. Go on without it.")
             check = await self.shop.workshop.run(self.live.seat, call["command"])
-            return f"{'Passed' if check.passed else 'Failed'}.\n{check.output[:REPLY_CHARACTERS]}"
+            how = "Ran out of time" if check.timed_out else "Passed" if check.passed else "Failed"
+            return f"{how}.\n{check.output[:REPLY_CHARACTERS]}"
         for key in _OPTIONAL.get(name, ()):
             arguments += [(int if key == "start" else str)(str(call[key]))] if call.get(key) else []
-        result: str = await asyncio.to_thread(
-            getattr(FileTools(self.site.folder), name), *arguments
-        )
-        return result
+        tool: Callable[..., str] = getattr(FileTools(self.site.folder), name)
+        # An edit is not awaited, so that no interruption can come between it and its record.
+        return tool(*arguments) if name in _EDITING else await asyncio.to_thread(tool, *arguments)

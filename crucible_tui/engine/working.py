@@ -22,7 +22,8 @@ async def work(
         if lane.info.kind in ("acp", "command"):
             reply = await caller.call(lane, cue, live, site)
         else:
-            reply = await ToolLoop(session, shop, caller, lane, cue, live, site).run()
+            earlier = shop.holds_earlier_work(live)
+            reply = await ToolLoop(session, shop, caller, lane, cue, live, site, earlier).run()
     except LaneError:
         await shop.collect(live)
         raise

@@ -73,7 +73,8 @@ def readout(state: State, t: Strings, round_number: int) -> str:
 
 def outcome_blocks(state: State, t: Strings) -> list[Block]:
     if not (stop := state.facts.get("stop")):
-        return []
+        unsettled = state.writes_code and state.verdict == "PASS"
+        return [Line(t("ending.unsettled"), tone="warn")] if unsettled else []
     winner, change = state.fact("winner", str), state.fact("change", str)
     blocks: list[Block] = [Line(t.name_of("ending", str(state.result)))]
     if winner and "standings" in state.facts:

@@ -91,6 +91,17 @@ class PrivateRepository:
         await self.git.run("update-ref", "refs/crucible/base", base)
         write_atomically(self._base_file, base.encode())
 
+    def copy_from(self, other: PrivateRepository) -> None:
+        remove(self.path)
+        (self.path / "refs/crucible").mkdir(parents=True)
+        for name in ("objects", "info"):
+            shutil.copytree(other.path / name, self.path / name)
+        for name in ("HEAD", "config", "shallow"):
+            with suppress(FileNotFoundError):
+                shutil.copyfile(other.path / name, self.path / name)
+        (self.path / "refs/crucible/base").write_text(f"{other.base}\n")
+        write_atomically(self._base_file, other.base.encode())
+
     async def _configure(self, user: Git, large_files: Path) -> None:
         listed = os.fsdecode(
             await user.run("config", "-z", "--get-regexp", _INHERITED, fine=(0, 1))

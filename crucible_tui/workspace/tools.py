@@ -54,6 +54,10 @@ class FileTools:
             shown.append(f"[{len(lines)} lines in all. Read on with start={following}.]")
         return "\n".join(shown)
 
+    def text(self, path: str) -> str:
+        """The start of a file, with no line numbers for a model to copy into it."""
+        return "\n".join(_fitting(_split(self._load(path).text), _LINES))
+
     def search(self, pattern: str, path: str = ".") -> str:
         """Lines that hold `pattern` as it is written, or match it as a regular expression."""
         if not pattern:

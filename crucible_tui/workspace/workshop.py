@@ -37,7 +37,9 @@ class Workshop:
         trees_folder: Path,
         setup: Sequence[str] = (),
         time_limit: float = 600,
+        parent_folder: Path | None = None,
     ) -> None:
+        self._parent = parent_folder and PrivateRepository(parent_folder)
         self.repository = repository.absolute()
         self._session, self._trees = session_folder.absolute(), trees_folder.absolute()
         self._setup, self._time_limit = setup, time_limit
@@ -55,19 +57,25 @@ class Workshop:
         return folders_in(self._trees)
 
     async def snapshot(self) -> None:
-        """Take the user's files as they are now as the base, unless this session has one."""
+        """Take the user's files as they are now as the base, unless this session has one.
+
+        A fork takes its parent's, since the patches that it kept fit no other.
+        """
         async with self._snapshotting:
             if not self._private.exists:
                 ours = [self._session, self._session.parent, self._trees.parent]
                 with explained("error.write", self._private.path):
-                    await self._private.create(self.repository, ours)
+                    if self._parent and self._parent.exists:
+                        self._private.copy_from(self._parent)
+                    else:
+                        await self._private.create(self.repository, ours)
 
     async def worktree(self, name: str, start: Patch, label: str) -> Path:
         """A worktree that holds the base and `start`, or else this turn's unfinished work."""
         async with self._holding(name) as worktree:
             if note := worktree.note():
                 await worktree.save_unfinished(note)
-            earlier = self._earlier_work(label)
+            earlier = self.earlier_work(label)
             tree = await self._private.tree_with(earlier.read_bytes() if earlier else start.data)
             if note and note.saved == tree and not note.verifying and worktree.usable_by_git():
                 note.label = label
@@ -194,7 +202,8 @@ class Workshop:
             with explained("error.write", path):
                 yield Worktree(self._private, path)
 
-    def _earlier_work(self, label: str) -> Path | None:
+    def earlier_work(self, label: str) -> Path | None:
+        """The saved patch of a turn that did not end."""
         files = [patch_file(label, unfinished=True)]
         # An earlier process may have died after it collected the turn and before it logged it.
         if label not in self._collected:

@@ -26,7 +26,8 @@ async def run(floor: Floor) -> None:
     if not (attempts := spine.with_changes(await spine.attempt(spine.executors))):
         return spine.conclude("reject", None)
     reviews = await _cross_review(spine, attempts) if attempts[1:] else []
-    ranked = {a.seat: a for a, _ in await spine.rank(attempts, 2 if attempts[1:] else 1, reviews)}
+    scored = await spine.rank(attempts, 2 if attempts[1:] else 1, reviews)
+    ranked, places = {a.seat: a for a, _ in scored}, {a.seat: place for a, place in scored}
     floor.report(standings=list(ranked))
     seats = tuple((seat, say("seat.named", seat=seat)) for seat in ranked)
     chosen = next(iter(ranked.values()))
@@ -42,8 +43,10 @@ async def run(floor: Floor) -> None:
             diffs={seat: attempt.patch.diff for seat, attempt in ranked.items()},
         )
         picked = ranked.get((await floor.ask(form)).values.get("seat", ""), chosen)
+        if picked is chosen and verified is False:
+            return spine.conclude("build_failed", chosen, verified)
         if picked is chosen:
-            return spine.conclude("build_failed" if verified is False else "pass", chosen, verified)
+            return spine.crown(chosen, places[chosen.seat], verified)
         chosen = picked
 
 

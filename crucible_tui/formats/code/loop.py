@@ -13,27 +13,32 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Brief, Persona, Seat, Turn
 from crucible_tui.formats.base import Call, Role, options_of
 from crucible_tui.formats.code import setup
+from crucible_tui.formats.code.grades import Grade, grade_in, unmet
 from crucible_tui.formats.code.setup import HARD_CAP, JUDGE, Options
 from crucible_tui.formats.code.spine import Attempt, Spine, is_green
 from crucible_tui.formats.shared.table import numbered, speakers
 
-Grade = dict[str, Any]
 _WEIGHTS = {"minor": 1, "major": 2, "blocking": 3}
 _BUILD_LINES = 40
+# With no list, "mend what is listed, and nothing else" would forbid every edit.
+_UNTOUCHED = "No file was changed. Do the task."
+_UNLOCATED = "The judge located none. Check the change against the task and the rubric."
 
 
 async def run(floor: Floor) -> None:
     spine = Spine(floor)
-    attempt, ruling = await _first_round(spine)
     cap, sent_back = spine.options.cap, False
-    grades: list[Grade] = []
+    floor.report(rulings=[], cap=cap)
+    attempt, ruling = await _first_round(spine)
+    rulings: list[Turn] = []
+    begun = False
     while True:
-        grades.append(grade := ruling.ruling or {})
-        revisions = len(grades) - 1
-        floor.report(rulings=list(grades), cap=cap)
+        rulings.append(ruling)
+        grade, revisions = grade_in(ruling), len(rulings) - 1
+        floor.report(rulings=[turn.ruling for turn in rulings], final_ruling=ruling.id)
         feedback: list[Material] | str
         verified = None
-        if grade["verdict"] == "PASS":
+        if grade.verdict == "PASS":
             verified = is_green(checks := await spine.verify(attempt))
             if verified is not False:
                 feedback = "pass"
@@ -41,20 +46,24 @@ async def run(floor: Floor) -> None:
                 feedback = "build_failed"
             else:
                 feedback, sent_back = _red_build(checks[-1]), True
-        elif grade["verdict"] == "REJECT":
+        elif grade.verdict == "REJECT":
             feedback = "reject"
-        elif revisions and grades[-2]["verdict"] == "REVISE" and not _better(grade, grades[-2]):
+        elif revisions and not (begun or _better(grade, grade_in(rulings[-2]))):
             feedback = "regression"
         elif revisions >= cap and revisions >= (cap := await _raised(floor, cap, revisions)):
             feedback = "cap"
         else:
-            feedback = _defects(grade, spine.options.criteria)
+            feedback = _defects(grade, attempt, spine.options.criteria)
         if isinstance(feedback, str):
-            floor.report(final_ruling=ruling.id)
             return spine.conclude(feedback, attempt, verified)
+        # A red build goes back whatever the cap, and the readout must not count past it.
+        floor.report(cap=max(cap, revisions + 1), final_ruling=None)
+        was_empty = not attempt.patch
         [attempt] = await spine.attempt(
-            [attempt.seat], len(grades) + 1, attempt, feedback, template="revise"
+            [attempt.seat], len(rulings) + 1, attempt, feedback, template="revise"
         )
+        # A first change has defects that no change could have, and is progress all the same.
+        begun = was_empty and bool(attempt.patch)
         ruling = await spine.grade(attempt)
 
 
@@ -64,9 +73,10 @@ async def _first_round(spine: Spine) -> tuple[Attempt, Turn]:
     graded = [(attempt, await spine.grade(attempt, nth=n)) for n, attempt in enumerate(attempts, 1)]
 
     def shortfall(pair: tuple[Attempt, Turn]) -> tuple[Any, ...]:
-        attempt, grade = pair[0], pair[1].ruling or {}
-        verdict = ("PASS", "REVISE", "REJECT").index(grade["verdict"])
-        return verdict, not attempt.patch, _unmet(grade), _weights(grade), attempt.patch.size
+        attempt, grade = pair[0], grade_in(pair[1])
+        verdict = ("PASS", "REVISE", "REJECT").index(grade.verdict)
+        lacks = len(unmet(grade.scores))
+        return verdict, not attempt.patch, lacks, _weights(grade), attempt.patch.size
 
     best = min(graded, key=shortfall)
     if len(spine.executors) > 1:
@@ -75,18 +85,16 @@ async def _first_round(spine: Spine) -> tuple[Attempt, Turn]:
 
 
 def _weights(grade: Grade) -> list[int]:
-    return sorted((_WEIGHTS[defect["severity"]] for defect in grade["defects"]), reverse=True)
-
-
-def _unmet(grade: Grade) -> int:
-    return sum(not score["met"] for score in grade["scores"])
+    return sorted((_WEIGHTS[defect.severity] for defect in grade.defects), reverse=True)
 
 
 def _better(now: Grade, before: Grade) -> bool:
-    """Fewer defects, or milder ones. Where neither round located any, fewer unmet criteria."""
+    """Fewer defects, or milder ones. Where none had been located, fewer unmet criteria."""
+    if before.verdict == "PASS":  # It was the build that sent it back, so there is no list to beat.
+        return True
     new, old = _weights(now), _weights(before)
-    if not (new or old):
-        return _unmet(now) < _unmet(before)
+    if not old:
+        return len(unmet(now.scores)) < len(unmet(before.scores))
     return len(new) < len(old) or new < old
 
 
@@ -103,16 +111,18 @@ async def _raised(floor: Floor, cap: int, revisions: int) -> int:
     return revisions + 1 if (await floor.ask(form)).choice == "raise" else cap
 
 
-def _defects(grade: Grade, criteria: Sequence[str]) -> list[Material]:
+def _defects(grade: Grade, attempt: Attempt, criteria: Sequence[str]) -> list[Material]:
+    defects = "\n".join(
+        f"- {d.severity}, at {d.at}\n  Wrong: {d.wrong}\n  Correct: {d.correct}"
+        for d in grade.defects
+    )
+    lacking = unmet(grade.scores)
     parts = {
-        "The defects": "\n".join(
-            f"- {d['severity']}, at {d['at']}\n  Wrong: {d['wrong']}\n  Correct: {d['correct']}"
-            for d in grade["defects"]
-        ),
+        "The defects": defects or (_UNLOCATED if attempt.patch else _UNTOUCHED),
         "The criteria that are not met": "\n".join(
-            criteria[score["criterion"] - 1] for score in grade["scores"] if not score["met"]
+            text for number, text in enumerate(criteria, 1) if number in lacking
         ),
-        "The mentor's note": grade["mentor_note"],
+        "The mentor's note": grade.mentor_note,
     }
     return [Material(title, text, whole=True) for title, text in parts.items() if text]
 

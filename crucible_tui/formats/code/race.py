@@ -8,6 +8,7 @@ from crucible_tui.core.floor import Floor
 from crucible_tui.core.records import Brief, Seat
 from crucible_tui.formats.base import Call
 from crucible_tui.formats.code import setup
+from crucible_tui.formats.code.grades import unmet
 from crucible_tui.formats.code.spine import Spine, is_green
 from crucible_tui.formats.shared.table import speakers
 
@@ -16,11 +17,14 @@ async def run(floor: Floor) -> None:
     spine = Spine(floor)
     if not (attempts := spine.with_changes(await spine.attempt(spine.executors))):
         return spine.conclude("reject", None)
-    scored = sorted(await spine.rank(attempts), key=lambda pair: (-pair[1], pair[0].patch.size))
+    scored = await spine.rank(attempts)
+    # Missing scores make no tie. Without them, the judge's order is all there is to go by.
+    if all(place.scored for _, place in scored):
+        scored.sort(key=lambda pair: (len(unmet(pair[1].scores)), pair[0].patch.size))
     floor.report(standings=[attempt.seat for attempt, _ in scored])
-    for attempt, _ in scored:
+    for attempt, place in scored:
         if (verified := is_green(await spine.verify(attempt))) is not False:
-            return spine.conclude("pass", attempt, verified)
+            return spine.crown(attempt, place, verified)
     return spine.conclude("build_failed", None, False)
 
 

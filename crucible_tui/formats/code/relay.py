@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from crucible_tui.core.asking import Field, Form
 from crucible_tui.core.floor import Cue, Floor, Job
@@ -13,6 +12,7 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Brief, Persona, Seat, Turn
 from crucible_tui.formats.base import Call, Role
 from crucible_tui.formats.code import setup
+from crucible_tui.formats.code.grades import Grade, grade_in
 from crucible_tui.formats.code.spine import Attempt, Spine, is_green
 
 _NOTES = {"plan": "task-description", "architect": "implementation-plan"}
@@ -33,10 +33,10 @@ async def run(floor: Floor) -> None:
         notes.append(_note(floor, name, await _approved(floor, turn)))
     attempt = await _implement(spine, notes)
     notes.append(_note(floor, "task-list", attempt.turn.text))
-    grade = (await spine.grade(attempt, notes)).ruling or {}
+    grade = grade_in(await spine.grade(attempt, notes))
     _note(floor, "review", _review(grade, spine.options.criteria))
     verified = is_green(await spine.verify(attempt))
-    stop = _STOPS[grade["verdict"]]
+    stop = _STOPS[grade.verdict]
     spine.conclude(
         "build_failed" if stop == "pass" and verified is False else stop, attempt, verified
     )
@@ -89,17 +89,12 @@ async def _implement(spine: Spine, notes: list[Material]) -> Attempt:
     return attempt
 
 
-def _review(grade: dict[str, Any], criteria: Sequence[str]) -> str:
-    lines = [f"# {grade['verdict']}", ""]
-    lines += [
-        f"- [{'x' if s['met'] else ' '}] {criteria[s['criterion'] - 1]}" for s in grade["scores"]
-    ]
-    lines += [
-        f"\n**{d['severity']}**, {d['at']}: {d['wrong']} {d['correct']}" for d in grade["defects"]
-    ]
-    return "\n".join(
-        [*lines, "", grade["mentor_note"], *(f"- {item}" for item in grade["follow_ups"])]
-    )
+def _review(grade: Grade, criteria: Sequence[str]) -> str:
+    met = {score.criterion: "x" if score.met else " " for score in grade.scores}
+    lines = [f"# {grade.verdict}", ""]
+    lines += [f"- [{met[n]}] {text}" for n, text in enumerate(criteria, 1) if n in met]
+    lines += [f"\n**{d.severity}**, {d.at}: {d.wrong} {d.correct}" for d in grade.defects]
+    return "\n".join([*lines, "", grade.mentor_note, *(f"- {item}" for item in grade.follow_ups)])
 
 
 def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:

@@ -13,11 +13,21 @@ from crucible_tui.core.changes import Patch
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import say
 from crucible_tui.core.receipts import Source
+from crucible_tui.core.targets import parse_diff
 from crucible_tui.formats.code.setup import is_by_build
 from crucible_tui.formats.shared.rulings import JsonReader, Lower, Part, Upper, Words, limited
 
 _NOTE_LINES = 5
-_PLACE = re.compile(r"`?(?P<path>.+?)`?(?::L?|#L)(?P<line>\d{1,9})(?:[-–:]L?\d{1,9})?`?")
+_MOST_PLACES_OFFERED = 30
+_PLACE = re.compile(
+    r"(?i)(?P<path>.+?)(?:(?:: ?L?|#L|[ ,:(]+lines? )(?P<line>\d{1,9})(?:[-–:,) ].*)?)?"
+)
+# Repair would close the list, and a reply that was cut off there would show no defect.
+_CUT_IN_DEFECTS = re.compile(r'(?i)"defects"\s*:\s*(?:\[[^\]]*)?$')
+_NoneIsEmpty = BeforeValidator(lambda value: [] if value is None else value)
+_Lines = BeforeValidator(
+    lambda value: "\n".join(map(str, value)) if isinstance(value, list) else value or ""
+)
 
 
 class Score(Part):
@@ -29,15 +39,15 @@ class Defect(Part):
     severity: Annotated[Literal["blocking", "major", "minor"], Lower]
     at: str
     wrong: Words
-    correct: str = ""
+    correct: Annotated[str, _Lines] = ""
 
 
 class Grade(Part):
     verdict: Annotated[Literal["PASS", "REVISE", "REJECT"], Upper]
     scores: list[Score]
-    defects: list[Defect]
-    mentor_note: str | None = ""
-    follow_ups: list[str] = Field(default_factory=list)
+    defects: Annotated[list[Defect], _NoneIsEmpty]
+    mentor_note: Annotated[str, _Lines] = ""
+    follow_ups: Annotated[list[str], _NoneIsEmpty] = Field(default_factory=list)
 
 
 class Place(Part):
@@ -73,18 +83,19 @@ def _scoring(
 
 def in_scope(path: str, globs: Iterable[str]) -> bool:
     patterns = [glob.removeprefix("./").rstrip("/") for glob in globs]
+    # Taken literally too, since a folder may be named like a pattern, as `app/[id]` is.
     return any(
-        fnmatchcase(path, form)
+        pattern == "." or f"{path}/".startswith(f"{pattern}/") or fnmatchcase(path, form)
         for pattern in patterns
         for form in (pattern, pattern.replace("**/", ""), f"{pattern}/*")
     )
 
 
 def _spellings(at: object) -> tuple[list[str], int]:
-    if not (match := _PLACE.fullmatch(str(at).strip())):
+    if not (match := _PLACE.fullmatch(str(at).replace("`", "").strip())):
         return [], 0
     path = match["path"].removeprefix("./")
-    return [path, *([path[2:]] if path[:2] in ("a/", "b/") else [])], int(match["line"])
+    return [path, *([path[2:]] if path[:2] in ("a/", "b/") else [])], int(match["line"] or 1)
 
 
 class GradeReader(JsonReader):
@@ -97,14 +108,27 @@ class GradeReader(JsonReader):
         criteria: Sequence[str],
         scope: Sequence[str],
         line_counts: Callable[[list[str]], Awaitable[dict[str, int]]],
+        *,
+        small: bool = False,
     ) -> None:
+        self._small = small
         self._judged, self._patch, self._criteria, self._scope = judged, patch, criteria, scope
         self._line_counts, self._lengths = line_counts, dict[str, int]()
 
     @property
     def schema(self) -> dict[str, Any]:
         schema = super().schema
+        if self._small:  # Left to itself it writes a sentence there, and every defect is dropped.
+            files = parse_diff(self._patch.diff, "").files
+            added = [f"{f.path}:{ln.number}" for f in files for ln in f.lines if ln.sign == "+"]
+            limited(schema, "Defect", "at", added[:_MOST_PLACES_OFFERED])
         return _scoring(schema, schema, self._criteria)
+
+    def found_in(self, reply: str) -> dict[str, Any]:
+        found = super().found_in(reply)
+        if _CUT_IN_DEFECTS.search(reply):
+            found["defects"] = [*self.sound_parts(found)["defects"], "cut off"]
+        return found
 
     async def look_up(self, reply: str) -> None:
         defects = self.sound_parts(self.found_in(reply))["defects"]
@@ -163,9 +187,11 @@ class RankingReader(JsonReader):
 
     def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
         places: dict[str, dict[str, Any]] = {}
+        unscored: list[str] = []
         for place in ruling["ranking"]:
             if place["attempt"] in self._attempts and place["attempt"] not in places:
-                _one_score_each(place["scores"], self._criteria)
+                place["scored"] = not _one_score_each(place["scores"], self._criteria)
+                unscored += [] if place["scored"] else [place["attempt"]]
                 place["seat"], place["size"] = self._attempts[place["attempt"]]
                 places[place["attempt"]] = place
         ruling["ranking"] = list(places.values())
@@ -174,5 +200,9 @@ class RankingReader(JsonReader):
             reading.marks.append(
                 say("mark.unranked", seats=[self._attempts[n][0] for n in unranked])
             )
+        if unscored:
+            reading.faults.append(f"Score every criterion for these attempts: {unscored}")
+            seats = [self._attempts[letter][0] for letter in unscored]
+            reading.marks.append(say("mark.unscored_attempts", seats=seats))
         if not places:
             reading.ruling = None

@@ -21,6 +21,11 @@ FEWEST_CRITERIA, MOST_CRITERIA = 3, 7
 USUAL_CAP, HARD_CAP = 2, 3
 RULING_WORDS = 500
 _BY_BUILD = re.compile(r"(?i)(?:build|빌드)\s*:|[\[(](?:build|빌드)[\])]")
+# Front matter, a comment, and both kinds of heading. "#12 is fixed" is none of them.
+_NO_CRITERION = re.compile(
+    r"\A---\n(?:\w+:.*\n)+---$|<!--(?s:.*?)-->|^[ \t]*#(?!\d).*|\A\s*\w.*\n-{3,}$|^.+\n={3,}$",
+    re.MULTILINE,
+)
 # An executor reads and writes far more than it says, in many steps. These are rough.
 _WORK_READS, _WORK_WRITES, _DIFF_WORDS = 15_000, 1500, 1500
 
@@ -43,25 +48,28 @@ def is_by_build(criterion: str) -> bool:
 
 def read_rubric(text: str) -> list[str]:
     """A list's items or, where there is no list, the lines. Headings are no criteria."""
-    lines = [
-        line for line in text.split("\n") if re.search(r"\w", line) and not re.match(r"\s*#", line)
-    ]
+    # A word processor puts a tab after a list's marker.
+    lines = _NO_CRITERION.sub("", text).replace("\t", " ").split("\n")
+    lines = [line if re.search(r"\w", line) else "" for line in lines]
     listed = any(map(LIST_MARKER.match, lines))
     criteria: list[str] = []
+    in_item = False
     for line in lines:
         if marker := LIST_MARKER.match(line):
-            criteria.append(re.sub(r"^\[[ xX]\] *", "", line[marker.end() :]))
-        elif not listed:
-            criteria.append(line)
-        elif criteria and line[0].isspace():
+            criteria.append(re.sub(r"^\[[ xX]\] *", "", line[marker.end() :]).strip())
+        elif line and not listed:
+            criteria.append(line.strip())
+        elif line and criteria and (in_item or line[0].isspace()):
             criteria[-1] += f" {line.strip()}"
-    return [criterion.strip() for criterion in criteria]
+        in_item = bool(marker or (line and in_item))
+    return criteria
 
 
 def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
     options = options_of(brief, Options)
-    if not FEWEST_CRITERIA <= len(options.criteria) <= MOST_CRITERIA or not all(options.criteria):
-        raise CrucibleError("error.rubric", count=sum(map(bool, options.criteria)))
+    count = sum(bool(criterion.strip()) for criterion in options.criteria)
+    if not FEWEST_CRITERIA <= count == len(options.criteria) <= MOST_CRITERIA:
+        raise CrucibleError("error.rubric", count=count)
     if not 0 <= options.cap <= HARD_CAP:
         raise CrucibleError("error.cap", limit=HARD_CAP)
     if not options.verify and any(map(is_by_build, options.criteria)):

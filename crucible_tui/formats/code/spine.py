@@ -9,11 +9,12 @@ from typing import Any
 
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.floor import Cue, Floor, Job, Reader
-from crucible_tui.core.messages import Halt, say
+from crucible_tui.core.messages import CrucibleError, Halt, say
 from crucible_tui.core.prompt import Material, Prompt
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.core.targets import parse_diff
 from crucible_tui.formats.base import options_of
+from crucible_tui.formats.code.grades import Place, places_in, unmet
 from crucible_tui.formats.code.setup import RULING_WORDS, Options
 from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.prompts import background, prompt
@@ -107,7 +108,14 @@ class Spine:
 
         options, turn = self.options, attempt.turn
         lengths = partial(self.floor.shop.line_counts, turn)
-        reader = GradeReader(turn.id, attempt.patch, options.criteria, options.scope, lengths)
+        reader = GradeReader(
+            turn.id,
+            attempt.patch,
+            options.criteria,
+            options.scope,
+            lengths,
+            small=self._judge.small,
+        )
         task = self.prompt("grade", self._judge, [*materials, *self.diff_of(attempt)])
         return await self._rule(turn.round, task, reader, nth)
 
@@ -121,8 +129,8 @@ class Spine:
 
     async def rank(
         self, attempts: Sequence[Attempt], round_number: int = 1, reviews: Sequence[Material] = ()
-    ) -> list[tuple[Attempt, int]]:
-        """The attempts in the judge's order, each with the number of criteria that it met."""
+    ) -> list[tuple[Attempt, Place]]:
+        """The attempts in the judge's order."""
         from crucible_tui.formats.code.ruling import RankingReader
 
         by_letter = {self.letter_of(attempt.seat): attempt for attempt in attempts}
@@ -132,8 +140,16 @@ class Spine:
         task = self.prompt("rank", self._judge, [*diffs, *reviews], letters=list(by_letter))
         sizes = {name: (attempt.seat, attempt.patch.size) for name, attempt in by_letter.items()}
         turn = await self._rule(round_number, task, RankingReader(sizes, self.options.criteria))
-        places = (turn.ruling or {}).get("ranking", [])
-        return [(by_letter[p["attempt"]], sum(s["met"] for s in p["scores"])) for p in places]
+        places = places_in(turn)
+        if ranked := [(by_letter[p.attempt], p) for p in places if p.attempt in by_letter]:
+            return ranked
+        raise CrucibleError("log.cannot_continue", detail=turn.id)
+
+    def crown(self, attempt: Attempt, place: Place, verified: bool | None) -> None:
+        """The best of several need not be good, so what it lacks is said."""
+        if numbers := ", ".join(map(str, unmet(place.scores))):
+            self.floor.notice(say("notice.winner_unmet", seat=attempt.seat, numbers=numbers))
+        self.conclude("pass", attempt, verified)
 
     async def verify(self, attempt: Attempt) -> list[Check]:
         checks = await self.floor.shop.verify(attempt.turn)

@@ -1,0 +1,59 @@
+"""A judge's ruling as the moves use it, once `ruling` has checked it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.records import Turn
+
+T = TypeVar("T")
+
+
+class Score(msgspec.Struct):
+    criterion: int
+    met: bool
+
+
+class Defect(msgspec.Struct):
+    severity: Literal["blocking", "major", "minor"]
+    at: str
+    wrong: str
+    correct: str
+
+
+class Grade(msgspec.Struct):
+    verdict: Literal["PASS", "REVISE", "REJECT"]
+    scores: list[Score]
+    defects: list[Defect]
+    mentor_note: str
+    follow_ups: list[str]
+
+
+class Place(msgspec.Struct):
+    attempt: str
+    scores: list[Score]
+    scored: bool = True
+
+
+def unmet(scores: Sequence[Score]) -> list[int]:
+    return [score.criterion for score in scores if not score.met]
+
+
+def _read(value: Any, kind: type[T]) -> T:
+    """A ruling may come from a log, and a log from anyone."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise CrucibleError("log.cannot_continue", detail=str(error)) from error
+
+
+def grade_in(turn: Turn) -> Grade:
+    return _read(turn.ruling, Grade)
+
+
+def places_in(turn: Turn) -> list[Place]:
+    return _read((turn.ruling or {}).get("ranking"), list[Place])

@@ -1,0 +1,122 @@
+"""A repository with work in progress, and judges that pass whatever they are not told to fail."""
+
+from pathlib import Path
+
+from tests.agents import FakeAgent
+from tests.formats import AFTER, BEFORE, TASK, done, grade, ranking, script_work
+from tests.workspace.repos import Repo
+
+SUITE = """import unittest
+
+import cart
+
+
+class Total(unittest.TestCase):
+    def test_tax(self):
+        self.assertEqual(cart.total(10, 2), 12)
+"""
+WRONG = "def total(price, tax):\n    return price - tax\n"
+# As strict as the suite, and no interpreter has to start.
+QUICK = "grep -q 'price + tax' cart.py"
+REVIEW = "**Correctness:** Fine.\n**Tests:** Enough.\n**Risk:** Low.\n**Call:** ship"
+MOVES = ("loop", "forge", "race", "relay")
+
+
+def defect(severity="major", at="cart.py:2", wrong="It rounds.", correct="Keep the cents."):
+    return {"severity": severity, "at": at, "wrong": wrong, "correct": correct}
+
+
+def revise(*severities, **more):
+    return grade("REVISE", [defect(severity) for severity in severities], **more)
+
+
+class Scene:
+    """The lanes are `lab` and `other`, of two families, and any agent that is `hire`d."""
+
+    def __init__(self, bench, folder):
+        self.bench, self.folder = bench, folder
+        self.repo = Repo(Path.cwd(), {"cart.py": BEFORE, "test_cart.py": SUITE, "notes.md": "a\n"})
+        self.repo.write({"notes.md": "stashed\n"})
+        self.repo.git("stash", "-q")
+        self.repo.write({"notes.md": "staged\n"})
+        self.repo.git("add", "notes.md")
+        self.repo.write({"notes.md": "edited\n", "초안.txt": "untracked\n"})
+        self.before = self.repo.fingerprint()
+        self.configure()
+        script_work(bench, "/work/")
+        bench.script("/work/1/plan", text=done("Totals must include tax."))
+        bench.script("/work/1/architect", text=done("Edit total() in cart.py."))
+        bench.script("^forge/critique/", text=REVIEW)
+        bench.script("^(loop|relay)/verdict/", json=grade())
+        bench.script("^(forge|race)/verdict/", json=ranking())
+
+    def configure(self, more="", lab=""):
+        other = self.bench.lane("other", "other-model", 'family = "beta"')
+        self.bench.configure(lane=f'family = "alpha"\n{lab}', more=other + more)
+
+    def hire(self, kind):
+        agent = FakeAgent(self.folder, kind, "coder")
+        agent.script("", {"say": REVIEW})
+        agent.script("/work/", {"write": "cart.py", "text": AFTER}, {"say": "It adds the tax."})
+        self.configure(agent.table(family="gamma"))
+        return agent
+
+    def verdicts(self, *grades):
+        for number, ruling in enumerate(grades, 1):
+            self.bench.script(f"/verdict/{number}/", json=ruling)
+
+    def command(self, move, *options, lane="lab", verify=QUICK):
+        seating = {
+            "loop": ["--executor", lane, "--judge", "other"],
+            "relay": ["--seat", f"implement={lane}"],
+        }.get(move, ["--lane", lane, "--lane", "other"])
+        checks = [] if verify is None else ["--verify", verify]
+        return [move, TASK, *seating, *checks, *options]
+
+    def run(self, move, *options, **how):
+        return self.bench.run(*self.command(move, *options, "--json", **how))
+
+    def attend(self, answer, move, **order):
+        """Run with someone there: `answer` gets each form, and returns None for its default."""
+        import asyncio
+
+        from crucible_tui.desk.desk import Desk
+        from crucible_tui.desk.orders import Order
+        from crucible_tui.desk.planning import make_plan
+        from crucible_tui.desk.sitting import Sitting, begin
+
+        async def ask(form):
+            return answer(form) or form.answer()
+
+        async def sit():
+            desk = Desk()
+            plan = make_plan(desk, Order(move, TASK, {"verify": [QUICK]} | order))
+            sitting = Sitting(desk, begin(desk, plan), ask)
+            try:
+                await sitting.run()
+            finally:
+                sitting.close()
+                await desk.close()
+            return sitting.state
+
+        return asyncio.run(sit())
+
+    @property
+    def session(self):
+        return self.bench.logs[-1].parent
+
+    @property
+    def patches(self):
+        return "".join(path.read_text() for path in self.session.glob("patches/*"))
+
+    @property
+    def worktrees(self):
+        return list(self.bench.home.glob("**/worktrees/*"))
+
+    def assert_untouched(self):
+        assert self.repo.fingerprint() == self.before
+        assert self.worktrees == []
+
+
+def outcome(result):
+    return result.status, *(result.data[key] for key in ("stop", "verified", "winner"))
