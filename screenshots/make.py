@@ -8,9 +8,12 @@ It needs the fonts DejaVu Sans Mono and NanumGothicCoding (Debian: fonts-dejavu-
 
 import argparse
 import asyncio
+import io
 import os
 import tempfile
+from contextlib import redirect_stderr, redirect_stdout
 from html import escape
+from itertools import product
 from pathlib import Path
 
 import resvg_py
@@ -101,19 +104,20 @@ async def shoot(folder, walk, language, size, wanted):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", type=Path, metavar="DIR")
+    parser.add_argument("--language", action="append")
     parser.add_argument("walks", nargs="*", default=list(scenes.WALKS))
     arguments = parser.parse_args()
     folder = (arguments.all or Path(__file__).parent).absolute()
     folder.mkdir(exist_ok=True)
-    everything = {
-        (w, code, s): None for w in scenes.WALKS for code in ("en", "ko") for s in (SMALL, LARGE)
-    }
+    looks = list(product(arguments.language or ("en", "ko"), (SMALL, LARGE)))
+    everything = {(walk, *look): None for walk in scenes.WALKS for look in looks}
     import crucible_tui.ui.dialogs.base as dialogs
 
     dialogs.GUARD_SECONDS = 0
     for scene, wanted in (everything if arguments.all else PUBLISHED).items():
         if scene[0] in arguments.walks:
-            asyncio.run(shoot(folder, *scene, wanted))
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                asyncio.run(shoot(folder, *scene, wanted))
 
 
 if __name__ == "__main__":

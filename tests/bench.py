@@ -73,11 +73,12 @@ class Bench(ExitStack):
     def run(self, *arguments):
         from crucible_tui.cli import main
 
-        self.capsys.readouterr()
+        written = self.capsys.readouterr if self.capsys else lambda: ("", "")
+        written()
         try:
             main([str(argument) for argument in arguments])
         except SystemExit as end:
-            return Result(end.code, *self.capsys.readouterr())
+            return Result(end.code, *written())
 
     async def run_aside(self, *arguments):
         """`run`, from a test that has an event loop of its own."""
@@ -137,7 +138,7 @@ class Visitor:
     async def until(self, condition, seconds=40):
         end = time.monotonic() + seconds
         while not condition():
-            assert time.monotonic() < end, self.text
+            assert time.monotonic() < end, f"\n{self.text}\n{list(self.app._notifications)}"
             assert self.app._exception is None, repr(self.app._exception)
             await asyncio.sleep(0.02)
         await self.pilot.pause()

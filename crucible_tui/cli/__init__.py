@@ -11,7 +11,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command with these arguments, or the process's own, and exit with its status."""
     import click
 
-    from crucible_tui.cli.console import BAD_INPUT, INTERRUPTED, Invocation, prepare_streams
+    from crucible_tui.cli.console import (
+        BAD_INPUT,
+        INTERRUPTED,
+        Invocation,
+        exit_status,
+        prepare_streams,
+    )
     from crucible_tui.cli.root import crucible
     from crucible_tui.core.messages import CrucibleError
 
@@ -27,4 +33,4 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         status = BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         status = INTERRUPTED
-    sys.exit(status or 0)
+    sys.exit(exit_status(status))

@@ -171,7 +171,8 @@ class Unattended:
         for reason in state.reasons:
             self.say(reason, state)
         tell(blocks.spending_of(state, self.t))
-        self.say(say("cli.saved" if state.status == "finished" else "cli.resume", id=state.id))
+        if sitting.session.save():  # If not, closing it says what became of it.
+            self.say(say("cli.saved" if state.status == "finished" else "cli.resume", id=state.id))
         return status
 
     async def _finish(self, sitting: Sitting, order: Order) -> int:

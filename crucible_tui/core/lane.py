@@ -12,7 +12,7 @@ from crucible_tui.core.messages import Message, say
 LaneKind = Literal["direct", "litellm", "embedded", "acp", "command"]
 Cause = Literal[
     "key", "credit", "model", "request", "rate", "server", "connection", "silence", "cut",
-    "empty", "refused", "start", "crashed", "login", "too_big", "stopped", "unreadable",
+    "empty", "refused", "start", "crashed", "login", "too_big", "stopped", "unreadable", "capped",
 ]  # fmt: skip
 _NOT_RETRIED = {"key", "credit", "model", "start", "login", "too_big", "stopped"}
 TURN_HEADER = "X-Crucible-Turn"

@@ -134,6 +134,8 @@ class State:
     def result(self) -> str | None:
         """How it came out. In a code move that is how it stopped, whatever the judge said."""
         stop = str(self.facts.get("stop") or "")
+        if self.writes_code and not stop and self.verdict == "PASS":
+            return "unverified"
         unverified = stop == "pass" and self.facts.get("verified") is not True
         return "unverified" if unverified else stop or self.verdict
 

@@ -17,6 +17,7 @@ from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.names import resolve_name
 from crucible_tui.core.records import Persona
+from crucible_tui.core.text import one_line
 from crucible_tui.desk.desk import Desk
 from crucible_tui.desk.orders import Order
 from crucible_tui.formats import CODE_MOVES
@@ -116,7 +117,9 @@ def _review(desk: Desk, order: Order) -> Order:
     if target:
         # A file's name says nothing of the language that its owner wants to read.
         language = order.language or desk.strings.language
-        order = replace(_with(order, target=target), question=target.name, language=language)
+        files = one_line(", ".join(file.path for file in target.files), 120)
+        title = f"{target.name}: {files}" if target.kind == "diff" else target.name
+        order = replace(_with(order, target=target), question=title, language=language)
     return replace(order, rounds=rounds)
 
 

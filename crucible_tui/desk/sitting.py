@@ -116,8 +116,8 @@ def plan_follow_up(desk: Desk, log: Log, order: Order, seat: str) -> Plan:
 def reopen(desk: Desk, log: Log, plan: Plan | None = None) -> Session:
     """Open a session for writing. One from elsewhere is copied in, and its file left alone."""
     check_can_continue(log)
-    # A folder that was copied in with its own git repository could make git run anything.
-    smuggled = log.path.with_name("repo.git").exists() and not desk.store.sealed(log.path)
+    # A folder that was copied in could bring a git repository that runs anything, or symlinks.
+    smuggled = log.state().writes_code and not desk.store.sealed(log.path)
     if smuggled or not desk.store.holds(log.path):
         # What its author allowed on their machine is not allowed on this one.
         brief = replace(

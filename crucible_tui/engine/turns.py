@@ -89,15 +89,21 @@ async def rule(
         await reader.look_up(text)
         return reader.read(text, shown)
 
+    async def call(asked: Cue) -> Reply:
+        reply = await caller.call(lane, asked, live)
+        if reply.truncated:
+            caller.notice(say("notice.truncated", seat=cue.seat, round=cue.round))
+        return reply
+
     if (draft := session.state.drafts.get(live.id)) is None:
-        reply = await caller.call(lane, cue, live)
+        reply = await call(cue)
         reading = await read(reply.text)
         if not reading.faults:
             return _standing(live, cue, lane, reply.text, reading, usage=reply.usage)
         session.append(Tried(live.id, reply.usage, draft := reply.text))
     first = await read(draft)
     try:
-        second: Reply = await caller.call(lane, _corrected(cue, draft, first), live)
+        second = await call(_corrected(cue, draft, first))
     except LaneError:
         if first.ruling is None or first.void:
             raise

@@ -53,7 +53,7 @@ class ToolCall:
         try:
             for path in self.paths:
                 confined(folder, os.path.expanduser(path))
-        except PermissionError:
+        except (PermissionError, ValueError):
             return False
         return not any("://" in path for path in self.paths)
 

@@ -154,7 +154,7 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
             self.push_screen(HelpDialog(self.screen))
 
     def can(self, action: str) -> bool:
-        return action in ("help", "quit") or not self.screen.is_modal
+        return action not in ("commands", "theme", "language") or not self.screen.is_modal
 
     def action_commands(self) -> None:
         from crucible_tui.ui.dialogs.pickers import run_command

@@ -144,7 +144,7 @@ def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:
 def _marks(turn: Turn, t: Strings) -> Iterator[Line]:
     if turn.moved_without_reason:
         yield Line(t("turn.uncited"), tone="warn")
-    if turn.status == "truncated":
+    if turn.status == "truncated" and turn.text:
         yield Line(t("turn.truncated"), tone="warn")
     if turn.skipped:
         yield Line(t("turn.skipped", what=", ".join(turn.skipped)), tone="warn")

@@ -28,7 +28,15 @@ from crucible_tui.views.grading import GRADING, grading_blocks, outcome_blocks
 _LEADING = ("reasoning", "rationale")
 _NOT_SECTIONS = ("verdict", "thin", "judged", *_LEADING)
 _ORDER = ("evidence", "counter_argument", "preconditions", "minority")
-_WARNINGS = ("one_family_left", "duel_off", "no_change", "tool_limit", "unanswered", "unread")
+_WARNINGS = (
+    "one_family_left",
+    "duel_off",
+    "no_change",
+    "tool_limit",
+    "unanswered",
+    "unread",
+    "winner_unmet",
+)
 _REMARKS = ("either_or", "shortened", "restated", "bench", "left_out", "refused", "goes_on")
 _TONES = {
     **dict.fromkeys(("RECOMMEND", "PROCEED", "SHIP", "pass"), "green"),
@@ -46,7 +54,7 @@ def hue_of(verdict: str | None) -> str:
 
 def headline(state: State, t: Strings, turn: Turn | None = None) -> str:
     """The verdict in a word. One that is a whole answer is given as the first paragraph."""
-    if turn is None and state.facts.get("stop"):
+    if turn is None and (state.facts.get("stop") or state.result == "unverified"):
         ranked = state.facts.get("winner") and "standings" in state.facts
         return t("stop.winner") if ranked else t.name_of("stop", str(state.result))
     turn = turn or state.ruling

@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-from tests import story
+from crucible_tui.desk.desk import Desk
 from tests.bench import QUESTION, descendants, wait_for, wait_until_gone
+from tests.scenes import council, story
 
 PAST_THE_GUARD = 1.0
 
@@ -41,3 +42,21 @@ def test_closing_the_terminal_saves_the_session_and_leaves_no_child(bench, termi
 def test_a_bad_option_value_is_reported_in_the_shell(terminal):
     screen = terminal(100, 30, QUESTION, "--context", "gone.md")
     assert screen.sees("gone.md") and screen.process.wait(30) == 2
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize("mode", ["solo", "quick", "pm", "decision", "existential"])
+def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
+    t, words = Desk(language).strings, council.WORDS[language]
+    council.tell(bench, language)
+    options = ["--persona", "경제학자"] if mode == "solo" else ["--action", "a", "--new", "b"]
+    screen = terminal(
+        80, 24, "council", words["question"], f"--mode={mode}", "--lang", language, *options
+    )
+    for name in ("intake", "guardrail") if mode in ("decision", "existential") else ():
+        screen.type("\r", after=t(f"form.{name}.title"), pause=0.6)
+    screen.sees(words["filler"] if mode == "solo" else t("gloss.REFRAME"))
+    wait_for(lambda: '"finished"' in bench.logs[0].read_text())
+    screen.type("\x11")
+    assert wait_for(lambda: screen.text and screen.process.poll() is not None)
+    assert screen.process.returncode == 0

@@ -2,7 +2,7 @@ import pytest
 
 from crucible_tui.storage.locales import Locales
 from crucible_tui.storage.session_log import read_log
-from tests import story
+from tests.scenes import story
 
 
 @pytest.fixture

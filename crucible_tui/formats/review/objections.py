@@ -79,7 +79,7 @@ class Docket:
         elif mark and objection.stands:
             objection.status = status
             if status == "sharpened" and words:
-                objection.text += f"\n  Sharpened: {words}"
+                objection.text += f"\n  → {words}"
 
     def _items(self, body: str) -> Iterator[tuple[str, str, str]]:
         """Each list item as (lens, id, text). The first two are empty if it has no id."""

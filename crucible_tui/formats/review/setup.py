@@ -95,4 +95,6 @@ def answer(state: State) -> Literal["yes", "no", "unsure"]:
     partly_read = any(notice.key == "notice.unread" for notice in state.notices)
     if partly_read or any(turn.status != "done" for turn in state.speeches()):
         return "unsure"
-    return "yes" if state.verdict in ("SHIP", "REVISE" if threshold == "block" else "") else "no"
+    blockers = state.ruling and state.ruling.ruling and state.ruling.ruling.get("blocking")
+    verdict = "REVISE" if state.verdict == "SHIP" and blockers else state.verdict
+    return "yes" if verdict in ("SHIP", "REVISE" if threshold == "block" else "") else "no"

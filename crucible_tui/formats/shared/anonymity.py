@@ -17,7 +17,10 @@ _VENDORS = re.split(
     HyperCLOVA, Upstage, 클로드, 앤트로픽, 앤스로픽, 챗GPT, 챗지피티, 오픈AI, 오픈에이아이,
     제미나이, 제미니, 구글, 미스트랄, 딥시크""",
 )
-_VERSION = r"(?:[- ]?(?:v?\d[\w.]*(?<!\.)|opus|sonnet|haiku|pro|flash|mini|turbo)(?![a-z]))*"
+# Possessive, since a run of digits could otherwise be split in every possible way.
+_VERSION = (
+    r"(?:[- ]?(?:v?\d(?:[._]?[a-z\d])*+|opus|sonnet|haiku|pro|flash|mini|turbo)(?![a-z])){0,8}"
+)
 
 
 def _spelt(name: str) -> str:

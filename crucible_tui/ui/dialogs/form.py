@@ -52,7 +52,9 @@ class FormDialog(Dialog[Answer]):
         has_body = self.t.has(f"form.{self.form.name}.body")
         lines = [Line(self.words("body"))] if has_body else []
         told = [self.t.tell(remark, self._seats) for remark in self.form.remarks]
-        return lines + [Line(text, bullet=len(told) > 1) for text in told]
+        return lines + [
+            Line(text, bullet=len(told) > 1 and not text.endswith(":")) for text in told
+        ]
 
     def show_remarks(self) -> None:
         self.remarks.show(self.remark_lines())
@@ -100,10 +102,10 @@ class FormDialog(Dialog[Answer]):
         return {name: w.words if isinstance(w, Composer) else w.value for name, w in inputs}
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
-        if self.code and event.choice.value in self.form.diffs:
+        if self.code and event.value in self.form.diffs:
             from crucible_tui.ui.widgets.code import as_target
 
-            self.code.show(as_target(self.form.diffs[event.choice.value]))
+            self.code.show(as_target(self.form.diffs[event.value]))
 
     def action_read(self, direction: int) -> None:
         view = self.code or self.remarks
@@ -122,7 +124,8 @@ class FormDialog(Dialog[Answer]):
         self.finish(self.form.answer(self.form.way_out) if self.form.way_out else None)
 
     def choose(self, choice: str) -> None:
-        if choice == self.form.way_out:
+        # Where going on is also the way out, only Escape leaves what was typed behind.
+        if choice == self.form.way_out != self.form.choices[0]:
             return self.action_close()
         values = self.values()
         for field in self.form.fields:

@@ -51,7 +51,7 @@ class Comparison(Page):
         own = [Heading(t("compare.only_here")), *own] if own else []
         return [
             Heading(t(f"compare.{name}")),
-            Canvas(lambda width: verdict_plate(state, t, self.colours)),
+            Canvas(lambda width: verdict_plate(state, t, self.colours, width)),
             *support_chart(state, t, self.colours),
             *own,
             *([Heading(t("verdict.title")), *lead_blocks(turn, state, t)] if turn else []),

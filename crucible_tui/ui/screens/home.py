@@ -38,6 +38,7 @@ _RECENT = 8
 
 class Home(Page):
     AUTO_FOCUS = "Composer"
+    BINDINGS = [("enter", "open")]
     ACTIONS = (
         *("home.start", "home.format", "home.library", "home.journal", "home.settings"),
         *("home.mode", "home.seats", "home.model", "home.sample"),
@@ -174,7 +175,7 @@ class Home(Page):
         self.room.spawn(desk.warm(plan.lanes, plan.brief.format))
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
-        name, value, order = event.choice.name, event.choice.value, self.order
+        name, value, order = event.choice.name, event.value, self.order
         if name == "format":
             self.order = replace(order, format=value, options={}, seats={}, arguments=())
         elif name == "model":
@@ -194,7 +195,7 @@ class Home(Page):
         self.order = await seatings.pick(self.room, self.order)
         self.redraw()
 
-    def key_enter(self) -> None:
+    def action_open(self) -> None:
         if isinstance(self.focused, Choice):
             self.focused.action_open()
 

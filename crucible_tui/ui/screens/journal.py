@@ -39,7 +39,7 @@ def decision_line(part: Part, entry: Entry, width: int) -> Text:
     return columns(
         (standing, 20, ink(hue)),
         (t.name_of("verdict", entry.verdict), 13, ink(hue_of(entry.verdict), bold=True)),
-        (entry["question"], width - 43, ""),
+        (entry["question"], width - 44, ""),
         (entry["date"], 11, ink("muted")),
     )
 

@@ -37,7 +37,7 @@ def session_line(part: Part, entry: Entry, width: int) -> Text:
         (day, 11, ink("muted")),
         (kind, 9, ink("muted")),
         (result, 13, ink(hue, bold=True)),
-        (question, width - 39, ""),
+        (question, width - 40, ""),
         (cost.rjust(6), 7, ink("muted")),
     )
 

@@ -89,7 +89,7 @@ class LiveRoom(Stage):
         answer = self.sitting.format.answer(state) if state.status == "finished" else "yes"
         self.room.exit_status = {"no": 3, "unsure": 1}.get(answer, _EXIT_STATUS[state.status])
         if warning := self.sitting.close():
-            self.room.parting_words.append(t.tell(warning))
+            self.room.parting_words = [*verdict, t.tell(warning)]
             self.room.toast(t.tell(warning), "error")
 
     # Running

@@ -27,7 +27,7 @@ from crucible_tui.views.ruling import headline, hue_of
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _FRAME = 1 / 15
 _OWN_ACTIONS = (
-    "next previous play verdict search next_hit back change code fork resume leave next_round "
+    "next play back next_hit resume leave verdict search previous change code fork next_round "
     "previous_round start end faster slower previous_hit pane zoom copy export notices"
 )
 

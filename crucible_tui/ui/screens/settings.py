@@ -24,7 +24,7 @@ _LABEL_CELLS = 26
 class SettingsScreen(Page):
     AUTO_FOCUS = "Choice"
     ACTIONS = ("settings.key", "settings.leave")
-    BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next")]
+    BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next"), ("enter", "open")]
 
     def __init__(self) -> None:
         super().__init__(id="settings")
@@ -76,18 +76,19 @@ class SettingsScreen(Page):
             ]
         )
 
-    def key_enter(self) -> None:
+    def action_open(self) -> None:
         if isinstance(self.focused, Choice):
             self.focused.action_open()
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
-        name, value = event.choice.name or "", event.choice.value
+        name, value = event.choice.name or "", event.value
         with self.reporting():
             if name == "language":
                 self.room.use_language(value)
             elif name == "theme":
                 self.room.use_theme(value)
             self.room.desk.remember(name, value == "yes" if name == "claude_context" else value)
+        self.redraw()
 
     def action_key(self) -> None:
         self.app.push_screen(KeyDialog())

@@ -47,11 +47,12 @@ _TWO_COLUMNS = 120
 _BESIDE = ("evolution", "prediction")
 
 
-def verdict_plate(state: State, t: Strings, colours: Colours) -> list[Text]:
+def verdict_plate(state: State, t: Strings, colours: Colours, width: int) -> list[Text]:
     hue, word = hue_of(state.result), f"  {headline(state, t)}  "
     gloss = t(key) if t.has(key := f"gloss.{state.result}") else ""
     edge, cells = colours.ink(hue), Text(word).cell_len
     middle = Text.assemble((word, colours.solid(hue)), "  ", (gloss, edge))
+    middle = middle if middle.cell_len <= width else middle[: len(word)]
     return [Text("▄" * cells, edge), middle, Text("▀" * cells, edge)]
 
 
@@ -132,7 +133,7 @@ class VerdictScreen(Page):
         self.aside.show(side, self._marks)
 
     def _headline(self, width: int) -> list[Text]:
-        return verdict_plate(self.state, self.t, self.colours)
+        return verdict_plate(self.state, self.t, self.colours, width)
 
     def _followups(self) -> list[Drawable]:
         blocks: list[Drawable] = []

@@ -75,7 +75,10 @@ class Choice(Part, Widget, can_focus=True):
 
     @dataclass
     class Changed(Message):
+        """It carries the value, since a screen that comes back redraws its choices first."""
+
         choice: Choice
+        value: str
 
     def __init__(
         self, label: str, options: Sequence[tuple[str, str]], value: str, **settings: Any
@@ -98,7 +101,7 @@ class Choice(Part, Widget, can_focus=True):
     def choose(self, value: str) -> None:
         self.value = value
         self.refresh(layout=True)
-        self.post_message(self.Changed(self))
+        self.post_message(self.Changed(self, value))
 
     def action_step(self, direction: int) -> None:
         values = list(self.options)

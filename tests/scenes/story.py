@@ -6,7 +6,7 @@ ARGUMENTS = {
     "ko": "우리는 한국에서만 팔아서 세금은 단순합니다.",
 }
 
-_SPEECHES = {
+SPEECHES = {
     "en": {
         "opening/1/optimist": """Yes, and this year. Fees grow with every sale, and the cost of building does not.
 
@@ -136,13 +136,10 @@ _RULINGS = {
 }  # fmt: skip
 
 
-def tell(bench, language):
-    """Script the provider, and give each seat a lane of its own with a price."""
-    for turn, text in _SPEECHES[language].items():
-        bench.script(f"^debate/{turn}$", text=text)
+def ruling(language):
     reasoning, quotes, counter, conditions, moved, dissent, prediction = _RULINGS[language]
     labels = ("FACT", "ESTIMATE", "ESTIMATE")
-    ruling = {
+    return {
         "verdict": "CONDITIONAL",
         "reasoning": reasoning,
         "evidence": [
@@ -155,7 +152,19 @@ def tell(bench, language):
         "prediction": prediction,
         "review_in_days": 60,
     }
-    bench.script("^debate/verdict", json=ruling)
+
+
+def tell(bench, language):
+    """Script the provider, and give each seat a lane of its own with a price."""
+    for turn, text in SPEECHES[language].items():
+        bench.script(f"^debate/{turn}$", text=text)
+    bench.script("^debate/verdict", json=ruling(language))
+    three_lanes(bench)
+
+
+def three_lanes(bench):
     price = "input_usd_per_million = 3\noutput_usd_per_million = 15"
-    lanes = "".join(bench.lane(f"demo-{n}", f"scripted-{n}", price) for n in "abc")
+    lanes = "".join(
+        bench.lane(f"demo-{n}", f"scripted-{n}", f'{price}\nfamily = "{n}"') for n in "abc"
+    )
     bench.write("config.toml", f'{lanes}[seats]\ncritic = "demo-b"\npragmatist = "demo-c"\n')

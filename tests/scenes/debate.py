@@ -1,49 +1,10 @@
-"""A walk through every screen and dialog. Snapshots and screenshots are both taken from it."""
+"""Home, a debate, and what can go wrong in one."""
 
-import itertools
-import re
-from datetime import date
 from pathlib import Path
-from unittest import mock
 
 from crucible_tui.desk.orders import Order
-from tests import story
-
-WALKS = {}
-
-
-def walk(steps):
-    WALKS[steps.__name__] = steps
-    return steps
-
-
-class _Today(date):
-    @classmethod
-    def today(cls):
-        return cls(2026, 3, 2)
-
-
-def freeze(bench):
-    """Take the clock, the dice and the temporary folder out of the picture."""
-    numbers = itertools.count(1)
-    patches = {
-        "crucible_tui.desk.decisions.date": _Today,
-        "crucible_tui.desk.planning.random.getrandbits": lambda bits: 7,
-        "crucible_tui.desk.sitting.new_id": lambda: f"20260302-090000-{next(numbers):06}",
-        "crucible_tui.desk.sitting.time": mock.Mock(time=lambda: 1772442000 + next(numbers)),
-        "crucible_tui.ui.screens.live.LiveRoom._seconds": property(lambda _: 41, lambda *_: None),
-    }
-    for name, value in patches.items():
-        bench.enter_context(mock.patch(name, value, create=True))
-
-
-async def your_move(visitor, round_number):
-    def waiting():
-        room = visitor.app.screen
-        return visitor.at == "LiveRoom" and room._move and room.page[1] == round_number
-
-    await visitor.until(waiting)
-    await visitor.until(lambda: not visitor.app.screen._flying)
+from tests.scenes import story
+from tests.scenes.camera import walk, your_move
 
 
 @walk
@@ -142,15 +103,3 @@ async def topic(bench, language, size):
         await visitor.press("ctrl+q")
         await visitor.reaches("FormDialog")
         yield "quit", visitor
-
-
-async def picture(visitor):
-    """The screen as an SVG, once it has stopped changing."""
-    visitor.app.clear_notifications()
-    last = None
-    while True:
-        await visitor.pilot.pause(0.03)
-        now = re.sub(r"terminal-\d+", "terminal", visitor.app.export_screenshot(simplify=True))
-        if now == last:
-            return now
-        last = now

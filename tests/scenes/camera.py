@@ -1,0 +1,70 @@
+"""What a walk needs to give the same pictures every time."""
+
+import itertools
+import re
+from datetime import date
+from unittest import mock
+
+WALKS = {}
+
+
+def walk(steps):
+    WALKS[steps.__name__] = steps
+    return steps
+
+
+class _Today(date):
+    @classmethod
+    def today(cls):
+        return cls(2026, 3, 2)
+
+
+def freeze(bench):
+    """Take the clock, the dice and the temporary folder out of the picture."""
+    numbers = itertools.count(1)
+    patches = {
+        "crucible_tui.desk.decisions.date": _Today,
+        "crucible_tui.desk.planning.random.getrandbits": lambda bits: 7,
+        "crucible_tui.desk.sitting.new_id": lambda: f"20260302-090000-{next(numbers):06}",
+        "crucible_tui.desk.sitting.time": mock.Mock(time=lambda: 1772442000 + next(numbers)),
+        "crucible_tui.ui.screens.live.LiveRoom._seconds": property(lambda _: 41, lambda *_: None),
+    }
+    for name, value in patches.items():
+        bench.enter_context(mock.patch(name, value, create=True))
+
+
+async def your_move(visitor, round_number):
+    def waiting():
+        room = visitor.app.screen
+        return visitor.at == "LiveRoom" and room._move and room.page[1] == round_number
+
+    await visitor.until(waiting)
+    await visitor.until(lambda: not visitor.app.screen._flying)
+
+
+async def picture(visitor):
+    """The screen as an SVG, once it has stopped changing."""
+    visitor.app.clear_notifications()
+    last = None
+    while True:
+        await visitor.pilot.pause(0.03)
+        now = re.sub(r"terminal-\d+", "terminal", visitor.app.export_screenshot(simplify=True))
+        if now == last:
+            return now
+        last = now
+
+
+async def dialog(visitor, name):
+    """Wait for a form, and for the room behind it to come to rest."""
+
+    def is_up():
+        *behind, top = visitor.app.screen_stack
+        named = getattr(getattr(top, "form", None), "name", None) == name and top.is_mounted
+        return named and not any(getattr(screen, "_flying", None) for screen in behind)
+
+    await visitor.until(is_up)
+
+
+async def at_rest(visitor, screen):
+    await visitor.reaches(screen)
+    await visitor.until(lambda: not any(getattr(s, "_flying", 0) for s in visitor.app.screen_stack))

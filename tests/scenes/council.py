@@ -1,0 +1,88 @@
+"""A council of 17, from its intake to its ruling. No model wrote these replies."""
+
+import zlib
+
+from crucible_tui.desk.desk import Desk
+from crucible_tui.desk.orders import Order
+from tests.scenes import story
+from tests.scenes.camera import at_rest, dialog, walk
+
+WORDS = {
+    "en": {
+        "question": "Should I leave my job for the side project?",
+        "restated": "Should I resign in June to run the invoicing app full time?",
+        "filler": "Forty customers are not yet a market.",
+        "first-principles": "What you lack is not hours but proof that strangers pay.",
+        "expansionist": "Every freelancer in the country files this form twice a year.",
+        "first-principles-duel": "Filing a form is not buying an app. They file it **today**, for nothing, and nobody here has asked what would make them stop.\n\nThe deadline does survive: it tells you when to sell.",
+        "expansionist-duel": "Fair, and I give up the resignation in June. But proof has a season: the May deadline is the only month in which strangers are looking.\n\nTake May off, unpaid, and sell.",
+        "reasoning": "Not yet. The question is whether strangers pay, and you can learn that with a salary.",
+        "duel": "Both ended at a paid test in May. I side with First Principles on resigning.",
+        "next": "Can I win 100 paying strangers during one month of unpaid leave?",
+        "prediction": "Fewer than 60 strangers pay by the end of May.",
+    },
+    "ko": {
+        "question": "회사를 그만두고 사이드 프로젝트에 전념할까?",
+        "restated": "6월에 퇴사하고 청구서 앱에 전념해야 할까?",
+        "filler": "고객 마흔 명은 아직 시장이 아닙니다.",
+        "first-principles": "모자란 것은 시간이 아니라 모르는 사람이 돈을 낸다는 증거입니다.",
+        "expansionist": "전국의 프리랜서가 해마다 두 번 이 서류를 냅니다.",
+        "first-principles-duel": "서류를 내는 것과 앱을 사는 것은 다릅니다. **지금도** 공짜로 내고 있습니다.\n\n마감일은 살아남습니다. 언제 팔지 알려 주니까요.",
+        "expansionist-duel": "맞습니다. 6월 퇴사는 접겠습니다. 다만 증거에도 철이 있습니다.\n\n5월 한 달을 무급으로 쉬고 파세요.",
+        "reasoning": "아직은 아닙니다. 모르는 사람이 돈을 내는지는 월급을 받으면서도 알 수 있습니다.",
+        "duel": "둘 다 5월의 유료 실험에 이르렀습니다.",
+        "next": "무급 휴가 한 달 동안 유료 고객 100명을 모을 수 있을까?",
+        "prediction": "5월 말까지 유료 고객은 60명이 안 됩니다.",
+    },
+}
+
+
+def tell(bench, language):
+    story.three_lanes(bench)
+    words = WORDS[language]
+    bench.script(
+        "intake", json={"restated": words["restated"], "kind": "solution", "bench": "personal"}
+    )
+    for key, persona in Desk().personas("council").items():
+        claim, support = words.get(key, words["filler"]), zlib.crc32(key.encode()) % 70 + 10
+        owed = "\n".join(f"**{part.heading[language]}:** {claim}" for part in persona.delivers)
+        bench.script(f"opening/1/{key}$", text=f"{owed}\n[SUPPORT {support}]")
+        badge = {"historian": "SHIFTED", "advocate": "PARTIALLY_CONCEDED"}.get(key, "MAINTAINED")
+        bench.script(f"duel/2/{key}$", text=f"[{badge}]\n> {claim}\n\n…\n[SUPPORT {support - 5}]")
+    for seat, rival, badge, support in (
+        ("first-principles", "expansionist", "MAINTAINED", 25),
+        ("expansionist", "first-principles", "PARTIALLY_CONCEDED", 55),
+    ):
+        speech = f"[{badge}]\n> {words[rival]}\n\n{words[f'{seat}-duel']}\n[SUPPORT {support}]"
+        bench.script(f"duel/2/{seat}", text=speech)
+    ruling = {key: words[key] for key in ("reasoning", "next", "prediction")} | {
+        "verdict": "REFRAME",
+        "central_duel": words["duel"],
+        "objection": {"seat": "first-principles", "quote": words["first-principles"]},
+        "minority": {"seat": "expansionist", "quote": words["expansionist"]},
+        "review_in_days": 90,
+    }
+    bench.script("verdict", json=ruling)
+
+
+@walk
+async def council(bench, language, size):
+    tell(bench, language)
+    order = Order("council", WORDS[language]["question"], {"mode": "existential"})
+    async with bench.room(order, size, language) as visitor:
+        await dialog(visitor, "intake")
+        yield "intake", visitor
+        await visitor.press("enter")
+        await dialog(visitor, "guardrail")
+        yield "guardrail", visitor
+        await visitor.press("enter")
+        await dialog(visitor, "advice")
+        yield "advice", visitor
+        await visitor.press("enter")
+        await at_rest(visitor, "DecisionDialog")
+        await visitor.press("escape")
+        yield "council-verdict", visitor
+        await visitor.press("escape", "tab", "tab", "tab", "tab")
+        yield "duel", visitor
+        await visitor.press("[")
+        yield "roster", visitor
