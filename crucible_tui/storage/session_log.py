@@ -129,7 +129,7 @@ def _rescued(log: Log) -> Log | None:
                 if os.name == "posix" and path.lstat().st_uid != os.getuid():
                     continue
                 copy, held = read_log(path), len(log.events)
-                if (copy.began, copy.events[:held]) == (log.began, log.events):
+                if (copy.began, copy.events[:held], copy.problems) == (log.began, log.events, []):
                     return copy
     return None
 

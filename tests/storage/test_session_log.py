@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from crucible_tui.core.events import LOG_VERSION, Began, Spoke, Stopped
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import Brief, Turn
-from crucible_tui.storage.session_log import LogWriter, encode, read_log
+from crucible_tui.storage.session_log import LogWriter, encode, read_log, rescue
 
 PATH = Path("session.jsonl")
 BEGAN = Began(LOG_VERSION, "id", 0, 1, Brief("debate", "배포할까?"), [])
@@ -47,6 +47,24 @@ def test_a_torn_log_can_be_continued():
         LogWriter(PATH)
     writer.close()
     assert PATH.read_bytes() == WHOLE
+
+
+@pytest.mark.parametrize("case", ["fits", "diverged", "damaged", "another user's"])
+def test_a_rescued_copy_is_taken_back_only_if_it_goes_on_from_the_log(case, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    copy = rescue(read(WHOLE))
+    first = EVENTS[1 if case == "diverged" else 0]
+    log = read(encode([BEGAN, first]))
+    if case == "damaged":
+        copy.write_bytes(WHOLE + b"{\n")
+    if case == "another user's":
+        monkeypatch.setattr("os.getuid", lambda: copy.stat().st_uid + 1)
+    writer = LogWriter(PATH)
+    writer.continue_from(log)
+    writer.close()
+    taken = case == "fits"
+    assert log.events == read_log(PATH).events == (EVENTS if taken else [first])
+    assert copy.exists() is not taken
 
 
 @pytest.mark.parametrize(
