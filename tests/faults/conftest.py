@@ -1,0 +1,7 @@
+import pytest
+
+from tests.room.conftest import terminal
+
+__all__ = ["terminal"]
+
+pytest.register_assert_rewrite("tests.faults.outcomes", "tests.faults.parsers")
