@@ -138,6 +138,8 @@ class ToolLoop:
 
     def _cue(self, history: list[Material], number: int, last: bool) -> Cue:
         if self._small:
+            # It follows what it read last, and would otherwise write the file back unchanged.
+            history = [*history, Material("The task", self.session.state.brief.question)]
             how, schema = small_offer({} if last else self._open_paths(), self._may_end)
             cue = replace(self.cue, words=_WORDS_A_SMALL_STEP, shape=Shape(schema=schema))
         else:

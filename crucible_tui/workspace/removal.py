@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
+
+from crucible_tui.storage.processes import Child
 
 
 def remove(path: Path) -> None:
@@ -21,6 +24,18 @@ def remove(path: Path) -> None:
             for name in folders:
                 _unlock(Path(parent, name))
         shutil.rmtree(path, ignore_errors=True)
+
+
+async def remove_large(path: Path) -> None:
+    """Threads that each delete many files mostly wait for one another, so `rm` goes first."""
+    with suppress(OSError):
+        child = await Child.start(["rm", "-rf", "--", str(path)])
+        try:
+            await child.process.wait()
+        finally:
+            await child.stop()
+    if os.path.lexists(path):
+        await asyncio.to_thread(remove, path)
 
 
 def _unlock(folder: Path) -> None:

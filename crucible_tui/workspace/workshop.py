@@ -77,7 +77,8 @@ class Workshop:
                 await worktree.save_unfinished(note)
             earlier = self.earlier_work(label)
             tree = await self._private.tree_with(earlier.read_bytes() if earlier else start.data)
-            if note and note.saved == tree and not note.verifying and worktree.usable_by_git():
+            if note and note.saved == tree and worktree.usable_by_git():
+                await _end_verify(worktree, note)
                 note.label = label
                 worktree.write(note)
             else:
@@ -116,15 +117,12 @@ class Workshop:
                 checks.append(await self._command(command, worktree))
                 if not checks[-1].passed:
                     break
-            if worktree.note():
-                await _end_verify(worktree, note)
             return checks
 
     async def run(self, name: str, command: str) -> Check:
         """Run one command that the user approved. What it writes is part of the attempt."""
         async with self._holding(name) as worktree:
-            if (note := _ready(worktree)).verifying:
-                await _end_verify(worktree, note)
+            await _end_verify(worktree, _ready(worktree))
             return await self._command(command, worktree)
 
     async def line_counts(self, patch: Patch, paths: Iterable[str]) -> dict[str, int]:
@@ -243,6 +241,8 @@ def _ready(worktree: Worktree) -> Note:
 
 
 async def _end_verify(worktree: Worktree, note: Note) -> None:
-    await worktree.reset(note, note.saved)
-    note.verifying = False
-    worktree.write(note)
+    """Left until the worktree is used again, which after most verifies it never is."""
+    if note.verifying:
+        await worktree.reset(note, note.saved)
+        note.verifying = False
+        worktree.write(note)

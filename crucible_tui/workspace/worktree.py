@@ -14,7 +14,7 @@ from crucible_tui.storage.files import private_folder, write_atomically
 from crucible_tui.workspace.git import Git, copy_index
 from crucible_tui.workspace.patches import patch_file
 from crucible_tui.workspace.private import PrivateRepository
-from crucible_tui.workspace.removal import remove
+from crucible_tui.workspace.removal import remove, remove_large
 from crucible_tui.workspace.staging import changed, listing, stage, unlisted
 
 _BACKDATED_SECONDS = 4
@@ -27,7 +27,7 @@ class Note(msgspec.Struct):
     label: str
     # The last state of the files that exists somewhere else too.
     saved: str
-    # While verify runs, and if it was cut short, the files are its scratch and not the work.
+    # From a verify until the next turn, the files are its scratch and not the work.
     verifying: bool = False
     # What setup made: each new file, and everything new or ignored with folders taken whole.
     made: set[bytes] = set()
@@ -139,7 +139,7 @@ class Worktree:
     async def remove(self) -> None:
         (self._kept / "note.json").unlink(missing_ok=True)
         if os.path.lexists(self.path):
-            await asyncio.to_thread(remove, self.path)
+            await remove_large(self.path)
         remove(self._record)
         remove(self._kept)
 

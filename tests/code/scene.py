@@ -1,7 +1,12 @@
 """A repository with work in progress, and judges that pass whatever they are not told to fail."""
 
+import asyncio
 from pathlib import Path
 
+from crucible_tui.desk.desk import Desk
+from crucible_tui.desk.orders import Order
+from crucible_tui.desk.planning import make_plan
+from crucible_tui.desk.sitting import Sitting, begin
 from tests.agents import FakeAgent
 from tests.formats import AFTER, BEFORE, TASK, done, grade, ranking, script_work
 from tests.workspace.repos import Repo
@@ -78,12 +83,6 @@ class Scene:
 
     def attend(self, answer, move, **order):
         """Run with someone there: `answer` gets each form, and returns None for its default."""
-        import asyncio
-
-        from crucible_tui.desk.desk import Desk
-        from crucible_tui.desk.orders import Order
-        from crucible_tui.desk.planning import make_plan
-        from crucible_tui.desk.sitting import Sitting, begin
 
         async def ask(form):
             return answer(form) or form.answer()

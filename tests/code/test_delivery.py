@@ -78,8 +78,8 @@ def test_someone_elses_commands_do_not_run_unasked(way, option, scene, bench, tm
         file = file.rename(folder / "session.jsonl")
     first = ["fork", file, "--after", "0"] if way == "fork" else ["resume", file]
     # Neither the copy that it leaves here, nor a fork of that, becomes the user's own.
-    for command in (first, ["resume"], ["fork", bench.home / "sessions", "--after", "0"]):
-        command = [bench.logs[-1] if word == bench.home / "sessions" else word for word in command]
+    for again in (None, ["resume"], ["fork", "--after", "0"]):
+        command = [*again, bench.logs[-1]] if again else first
         result = bench.run(*command)
         assert result.status == 1 and f"touch {ran}" in result.err and not ran.exists()
     assert bench.run("resume", "--allow-commands").status == 0 and ran.exists()

@@ -68,13 +68,14 @@ async def test_every_kind_of_change_applies_back(project, open_shop, session):
     asked = ["./w.txt", "f/g", "설계 문서/t\tab", "old", "lib", "../x", "a.py"]
     counts = {"./w.txt": 2, "f/g": 1, "설계 문서/t\tab": 0, "a.py": 3}
     assert await shop.line_counts(patch, asked) == counts
-    assert files_in(await open_shop().worktree("p2", patch, "other")) == files_in(tree)
+    made = files_in(tree)
+    assert files_in(await open_shop().worktree("p2", patch, "other")) == made
     assert (await shop.verify("p1", Patch(), ["test -f d/x -a -f f -a ! -e new"]))[0].passed
     index = project.fingerprint()["index"]
     assert not await shop.is_applied(patch)
     await shop.apply(patch)
     assert await shop.is_applied(patch)
-    assert files_in(project.path) == files_in(tree) and project.fingerprint()["index"] == index
+    assert files_in(project.path) == made and project.fingerprint()["index"] == index
 
 
 async def test_converted_line_ends_stay_converted(project, open_shop):
@@ -127,9 +128,10 @@ async def test_setup_runs_once_and_is_no_part_of_the_patch(open_shop):
     checks = await shop.verify("p1", patch, ["cat s.log deps/runs lib/b.py deps/mine.py"])
     assert checks[0].output == "run\nb\ns\nm"
     assert (await shop.verify("p1", Patch(), ["touch deps/junk; test ! -e deps/mine.py"]))[0].passed
-    write(tree, {"marker.log": ""})
+    write(tree, {"deps/marker.log": ""})
     await shop.worktree("p1", patch, "two")
-    assert (tree / "marker.log").exists() and (tree / "deps/runs").read_text() == "run\n"
+    assert (tree / "deps/marker.log").exists() and not (tree / "deps/junk").exists()
+    assert (tree / "deps/runs").read_text() == "run\n"
     assert (await shop.collect("p1", "two")).files == ["deps/mine.py"]
     with pytest.raises(CrucibleError, match=r"setup_failed.*no such package"):
         await open_shop(setup=["echo no such package >&2; false"]).worktree("p2", Patch(), "x")
