@@ -28,6 +28,10 @@ PUBLISHED = {
     ("debate", "en", POSTER): ["home", "room", "verdict", "source"],
     ("debate", "ko", POSTER): ["room", "verdict"],
     ("debate", "ko", SMALL): ["room", "log-append"],
+    ("council", "en", POSTER): ["duel"],
+    ("review", "en", (124, 32)): ["review"],
+    ("afterwards", "en", POSTER): ["compare", "journal", "replay"],
+    ("loop", "en", POSTER): ["loop"],
 }
 # Block glyphs are drawn as shapes, (left, top, width, height) of a cell, so that they join up.
 BLOCKS = {"▀": (0, 0, 1, 0.5), "▌": (0, 0, 0.5, 1), "▍": (0, 0, 0.375, 1)} | {
@@ -97,7 +101,7 @@ async def shoot(folder, walk, language, size, wanted):
             async for name, visitor in scenes.WALKS[walk](bench, language, size):
                 await scenes.picture(visitor)
                 if wanted is None or name in wanted:
-                    suffix = "" if size == POSTER else "-{}x{}".format(*size)
+                    suffix = "-{}x{}".format(*size) if size in (SMALL, LARGE) else ""
                     (folder / f"{name}-{language}{suffix}.png").write_bytes(as_png(visitor.app))
 
 

@@ -1,0 +1,52 @@
+"""Replay and the library, as sessions and their number grow."""
+
+import shutil
+from functools import partial
+
+from tests.bench import QUESTION
+from tests.benchmarks.rig import Screen, clean_bench, full_length_speeches, medians, p95, run
+
+
+def replay():
+    def opening(log):
+        with Screen("replay", log) as screen:
+            return screen.shows("Owning billing")
+
+    with clean_bench() as bench:
+        full_length_speeches(bench)
+        bench.script("rebuttal/.*/alternative", text="[SHIFTED]\nSo it never converges.")
+        for rounds in (2, 200):
+            run("debate", QUESTION, "--extended", "--rounds", rounds)
+        short, long = medians(7, *(partial(opening, log) for log in bench.logs))
+        delays = []
+        with Screen("replay", bench.logs[1]) as screen:
+            screen.shows("Owning billing")
+            screen.type("G").shows("Replay 1001/")
+            for position in range(1000, 900, -1):
+                screen.wait(0.1)
+                delays.append(screen.type("h").shows(f"Replay {position}/") * 1000)
+    title = "Opening 200 rounds of five seats, against two rounds"
+    yield title, long / short, "×", 2, f"{long:.2f} s"
+    yield "A replay step in it, 95th percentile", p95(delays), " ms", 50, ""
+
+
+def library():
+    def listing():
+        with Screen() as screen:
+            screen.shows("CONDITIONAL")
+            screen.wait(0.5)
+            return screen.type("\x0c").shows("(?s)Search questions.*pays back")
+
+    with clean_bench() as bench:
+        run("debate", QUESTION)
+        session, shown, printed = bench.logs[0].parent, {}, {}
+        for first, count in ((1, 50), (50, 5000)):
+            for number in range(first, count):
+                shutil.copytree(session, session.with_name(f"20260101-000000-{number:06}"))
+            indexing = run("sessions")
+            shown[count], printed[count] = medians(5, listing, partial(run, "sessions"))
+    title = "{} of 5,000 sessions, against 50"
+    detail = f"{shown[5000] * 1000:.0f} ms; {indexing:.1f} s once if copied in"
+    yield title.format("The library"), shown[5000] / shown[50], "×", 2, detail
+    whole = f"{printed[5000]:.2f} s"
+    yield title.format("Printing all"), printed[5000] / printed[50], "×", 2, whole

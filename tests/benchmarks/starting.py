@@ -1,0 +1,75 @@
+"""From the launch to the first frame, the first request and the verdict."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from tests.bench import QUESTION
+from tests.benchmarks.rig import Screen, arguing, clean_bench, medians, run
+
+BARE = """
+from textual.app import App
+from textual.widgets import Static
+class Bare(App):
+    def compose(self):
+        yield Static("What are you deciding")
+Bare().run()
+"""
+
+
+def _until(pattern, *arguments, **options):
+    with Screen(*arguments, **options) as screen:
+        return screen.shows(pattern)
+
+
+def _with_discovery(bench):
+    """Dummy keys, fake programs, and both servers moved to the scripted provider's own port."""
+    url = bench.provider.url
+    servers = f'ollama = {{ api = "ollama", url = "{url}" }}\nlmstudio = {{ url = "{url}/v1" }}'
+    bench.write("discovery.toml", f"[servers]\n{servers}")
+    for name in ("gemini", "codex", "goose"):
+        bench.write(f"bin/{name}", "#!/bin/sh\n").chmod(0o755)
+    found = {"PATH": str(bench.home / "bin"), "OPENAI_API_KEY": "dummy", "XAI_API_KEY": "dummy"}
+    return {k: v for k, v in os.environ.items() if k != "CRUCIBLE_NO_DISCOVERY"} | found
+
+
+def first_frame():
+    with clean_bench() as bench:
+        Path("bare.py").write_text(BARE)
+        environment = _with_discovery(bench)
+        bare, ours, discovering = medians(
+            15,
+            lambda: _until("deciding", program=[sys.executable, "bare.py"]),
+            lambda: _until("deciding"),
+            lambda: _until("deciding", env=environment),
+        )
+    yield "First frame, against a bare Textual app", ours / bare, "×", 1.5, f"{ours:.2f} s"
+    yield "What discovery adds before it", (discovering - ours) * 1000, " ms", 50, ""
+
+
+def to_verdict():
+    with clean_bench(first=0.5, stream=1.0):
+        plain, room = medians(
+            5,
+            lambda: run("debate", QUESTION, "--rounds=2"),
+            lambda: _until("CONDITIONAL", "debate", QUESTION, *arguing(2)),
+        )
+    for where, seconds in (("without the room", plain), ("in the room", room)):
+        title = f"Launch to verdict {where}, against the provider's 4.5 s"
+        yield title, seconds / 4.5, "×", 1.2, f"{seconds:.2f} s"
+
+
+def first_request():
+    def once():
+        with clean_bench(first=0.5) as bench:
+            lane = f'model = "anthropic/claude-sonnet-4-6"\napi_base = "{bench.provider.url}"'
+            bench.write("config.toml", f'[lanes.hosted]\n{lane}\napi_key_env = "KEY"')
+            with Screen(env=os.environ | {"KEY": "dummy"}) as screen:
+                screen.shows("deciding")
+                screen.type(QUESTION).wait(10)
+                pressed = time.time()
+                screen.type("\r").shows("Factor")
+                return (bench.provider.requests[0].started - pressed) * 1000
+
+    yield "Enter to the first request on a litellm lane", *medians(3, once), " ms", 100, ""
