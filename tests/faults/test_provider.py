@@ -9,7 +9,7 @@ import pytest
 
 from crucible_tui.lanes.hosted import Worker
 from tests.faults.outcomes import FORMATS, TURNS, check_resumes, finished_turns, matrix
-from tests.formats import prepare
+from tests.formats import edit, prepare
 
 CAUSES = {
     "401": "the key was refused",
@@ -135,5 +135,7 @@ def test_a_fault_is_named_and_resume_finishes(
         assert (result.status, result.data["ruling"]) == (1, None), result.err
         assert f"crucible resume {result.data['id']}" in result.err
     mend()
+    # A model whose edit was cut off sends it again.
+    bench.script(r"work/1/(executor|implement|p\d)", text=edit(), unless="write cart.py:")
     configure(bench, kind, timeout=60)
     check_resumes(bench, name)
