@@ -8,7 +8,7 @@ from tests import scenes
 SIZES = {"small": (80, 24), "large": (160, 48)}
 # The large size is kept for the walks whose layout it changes.
 CASES = [(walk, code, "small") for walk in scenes.WALKS for code in ("en", "ko")] + [
-    (walk, "en", "large") for walk in scenes.WALKS if walk in ("debate", "council")
+    (walk, "en", "large") for walk in scenes.WALKS if walk in ("debate", "council", "review")
 ]
 
 

@@ -31,7 +31,8 @@ _SCORE_HUES = {"hit": "green", "partial": "amber", "miss": "red"}
 
 def decision_line(part: Part, entry: Entry, width: int) -> Text:
     t, ink = part.t, part.colours.ink
-    standing, hue = entry["review_date"] + "?" * (len(entry.review_dates) > 1), "muted"
+    dates, hue = entry.review_dates, "muted"
+    standing = str(dates[0]) if len(dates) == 1 else entry["review_date"] + "?" * bool(dates)
     if entry.score:
         standing, hue = t(f"score.{entry.score}"), _SCORE_HUES[entry.score]
     elif entry.due:

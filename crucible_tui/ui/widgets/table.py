@@ -87,7 +87,7 @@ class Roster(Part, Widget):
                 name.stylize("not bold")
             mark = Text("▌" if seat in table.in_view else " ", colours.ink("accent"))
             if width < 40:
-                has_glyph = status.plain[1:2] == " "
+                has_glyph = not status.plain[0].isalnum()
                 status = status[:1] if has_glyph else Text("✓", colours.ink("muted"))
             number = record_of(standing, colours).plain.rpartition(" ")[2]
             support = Text(f" {number if number.isdigit() else '':>3} ", colours.ink("muted"))
