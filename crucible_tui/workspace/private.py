@@ -90,6 +90,7 @@ class PrivateRepository:
         )
         await self.git.run("update-ref", "refs/crucible/base", base)
         write_atomically(self._base_file, base.encode())
+        self._trees[b""] = tree
 
     def copy_from(self, other: PrivateRepository) -> None:
         remove(self.path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import time
+from bisect import bisect_left
 from contextlib import suppress
 from pathlib import Path
 
@@ -85,8 +86,15 @@ class Worktree:
     def _backdate(self, paths: list[str]) -> None:
         """Git reads every file that is as new as the index, to the second, at every look. Once
         they are older, it needs to read them only once more, and any edit shows in their times."""
-        earlier = time.time() - _BACKDATED_SECONDS
-        for path in paths:
+        earlier, edge = time.time() - _BACKDATED_SECONDS, int(self._index.stat().st_mtime)
+
+        def is_new(path: str) -> bool:
+            with suppress(OSError):
+                return os.lstat(f"{self.path}/{path}").st_mtime >= edge
+            return True
+
+        # They were written in this order. One that is missed is only read more often.
+        for path in paths[bisect_left(paths, True, key=is_new) :]:
             with suppress(OSError):
                 os.utime(f"{self.path}/{path}", (earlier, earlier), follow_symlinks=False)
 

@@ -1,6 +1,8 @@
 """A repository with work in progress, and judges that pass whatever they are not told to fail."""
 
 import asyncio
+import copy
+import shutil
 from pathlib import Path
 
 from crucible_tui.desk.desk import Desk
@@ -35,17 +37,24 @@ def revise(*severities, **more):
     return grade("REVISE", [defect(severity) for severity in severities], **more)
 
 
+def work_in_progress(folder):
+    repo = Repo(folder, {"cart.py": BEFORE, "test_cart.py": SUITE, "notes.md": "a\n"})
+    repo.write({"notes.md": "stashed\n"})
+    repo.git("stash", "-q")
+    repo.write({"notes.md": "staged\n"})
+    repo.git("add", "notes.md")
+    repo.write({"notes.md": "edited\n", "초안.txt": "untracked\n"})
+    repo.git("gc", "-q")  # Fewer files to copy for each test.
+    return repo
+
+
 class Scene:
     """The lanes are `lab` and `other`, of two families, and any agent that is `hire`d."""
 
-    def __init__(self, bench, folder):
+    def __init__(self, bench, folder, original):
         self.bench, self.folder = bench, folder
-        self.repo = Repo(Path.cwd(), {"cart.py": BEFORE, "test_cart.py": SUITE, "notes.md": "a\n"})
-        self.repo.write({"notes.md": "stashed\n"})
-        self.repo.git("stash", "-q")
-        self.repo.write({"notes.md": "staged\n"})
-        self.repo.git("add", "notes.md")
-        self.repo.write({"notes.md": "edited\n", "초안.txt": "untracked\n"})
+        self.repo = copy.copy(original)
+        self.repo.path = shutil.copytree(original.path, Path.cwd(), dirs_exist_ok=True)
         self.before = self.repo.fingerprint()
         self.configure()
         script_work(bench, "/work/")

@@ -1,7 +1,10 @@
 """How a loop goes on, and every way that it stops."""
 
+import msgspec
 import pytest
 
+from crucible_tui.formats.code.grades import Grade
+from crucible_tui.formats.code.loop import is_better
 from tests.code.scene import WRONG, defect, outcome, revise
 from tests.formats import AFTER, edit, grade, script_work
 
@@ -34,11 +37,6 @@ STOPS = {
     "no revisions": (FEWER[:1], ["--cap", "0"], "cap"),
     "a cap raised beforehand": (FEWER, ["--cap", "3"], "cap"),
     "as many and as grave": ([revise("major"), revise("major")], [], "regression"),
-    "more": ([revise("major"), revise("major", "minor")], [], "regression"),
-    "graver": ([revise("minor"), revise("blocking")], [], "regression"),
-    "milder": ([revise("blocking"), revise("minor", "minor")], ["--cap", "1"], "cap"),
-    "none located": ([revise(met=(0, 1, 1))] * 2, [], "regression"),
-    "more met": ([revise(met=(0, 0, 1)), revise("minor", met=(0, 1, 1))], ["--cap", "1"], "cap"),
 }
 
 
@@ -51,6 +49,23 @@ def test_a_stop_without_a_pass_applies_nothing(grades, options, stop, scene, ben
     assert bench.run("resume", "--apply").status == 3
     assert "price + tax" in scene.patches
     scene.assert_untouched()
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "progress"),
+    [
+        (revise("major"), revise("major", "minor"), False),
+        (revise("minor"), revise("blocking"), False),
+        (revise("minor", "minor"), revise("blocking"), True),
+        (revise("blocking"), revise("minor", "minor"), True),
+        (revise(met=(0, 1, 1)), revise(met=(0, 1, 1)), False),
+        (revise(met=(0, 0, 1)), revise("minor", met=(0, 1, 1)), True),
+        (grade(), revise("major"), True),
+    ],
+)
+def test_progress_is_fewer_or_milder_defects(before, now, progress):
+    grades = (msgspec.convert(ruling | {"follow_ups": []}, Grade) for ruling in (now, before))
+    assert is_better(*grades) is progress
 
 
 def test_the_cap_can_be_raised_on_reaching_it_up_to_three(scene):

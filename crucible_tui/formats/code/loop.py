@@ -48,7 +48,7 @@ async def run(floor: Floor) -> None:
                 feedback, sent_back = _red_build(checks[-1]), True
         elif grade.verdict == "REJECT":
             feedback = "reject"
-        elif revisions and not (begun or _better(grade, grade_in(rulings[-2]))):
+        elif revisions and not (begun or is_better(grade, grade_in(rulings[-2]))):
             feedback = "regression"
         elif revisions >= cap and revisions >= (cap := await _raised(floor, cap, revisions)):
             feedback = "cap"
@@ -88,7 +88,7 @@ def _weights(grade: Grade) -> list[int]:
     return sorted((_WEIGHTS[defect.severity] for defect in grade.defects), reverse=True)
 
 
-def _better(now: Grade, before: Grade) -> bool:
+def is_better(now: Grade, before: Grade) -> bool:
     """Fewer defects, or milder ones. Where none had been located, fewer unmet criteria."""
     if before.verdict == "PASS":  # It was the build that sent it back, so there is no list to beat.
         return True
