@@ -7,6 +7,7 @@ can take part. Each step is logged, so that resuming pays for none of them again
 from __future__ import annotations
 
 import asyncio
+import errno
 import os
 import re
 from collections.abc import Callable
@@ -18,7 +19,7 @@ import msgspec
 
 from crucible_tui.core.events import Recorded, Tried
 from crucible_tui.core.floor import Cue
-from crucible_tui.core.lane import Lane, Shape, Site
+from crucible_tui.core.lane import Lane, LaneError, Shape, Site
 from crucible_tui.core.messages import CrucibleError, say
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Usage
@@ -33,7 +34,9 @@ T = TypeVar("T")
 _EDITING = ("write", "replace")
 _OPTIONAL = {"read": ("start",), "search": ("path",)}
 _WORDS_A_STEP, _WORDS_A_SMALL_STEP = 2000, 200
-_MOST_CALLS_A_STEP = 12
+_MOST_CALLS_A_STEP, _MOST_CUT_STEPS = 12, 3
+# The machine's faults, which no other call from the model would mend.
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO, errno.EACCES)
 _MOST_SMALL_CHOICES, _MOST_FILES_SHOWN = 40, 3
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z][A-Za-z0-9]*")
 
@@ -80,7 +83,7 @@ class ToolLoop:
 
     async def run(self) -> Reply:
         works, records, live = self.shop.works, self.session.state.records, self.live
-        live.quiet, began, spent = True, live.started, 0.0
+        live.quiet, began, spent, cut = True, live.started, 0.0, 0
         history = await asyncio.to_thread(self._first_look)
         for number in range(1, works.max_steps + 1):
             key = f"steps/{live.id}/{number}"
@@ -100,6 +103,9 @@ class ToolLoop:
                 self.session.append(
                     Tried(live.id, reply.usage), Recorded(key, msgspec.to_builtins(step))
                 )
+                cut = cut + 1 if reply.truncated and calls is None else 0
+                if cut == _MOST_CUT_STEPS:
+                    raise LaneError("capped")
             step = self._recorded(key, _Step)
             results = await self._results(key, step.reply)
             spent += step.cost
@@ -215,5 +221,13 @@ class ToolLoop:
         for key in _OPTIONAL.get(name, ()):
             arguments += [(int if key == "start" else str)(str(call[key]))] if call.get(key) else []
         tool: Callable[..., str] = getattr(FileTools(self.site.folder), name)
+        if name not in _EDITING:
+            return await asyncio.to_thread(tool, *arguments)
         # An edit is not awaited, so that no interruption can come between it and its record.
-        return tool(*arguments) if name in _EDITING else await asyncio.to_thread(tool, *arguments)
+        try:
+            return tool(*arguments)
+        except OSError as error:
+            if error.errno not in _DISK_FAULTS:
+                raise
+            folder = str(self.site.folder)
+            raise CrucibleError("error.write", file=folder, detail=error.strerror) from error

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from pathlib import Path
 
-from crucible_tui.core.lane import LaneInfo, Piece, Request
+from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, Text
 from crucible_tui.lanes.chat import Body
 from crucible_tui.lanes.direct import ChatServer
-from crucible_tui.lanes.grammar import grammar_for
+from crucible_tui.lanes.grammar import SUPPORT_LEAD, grammar_for
 from crucible_tui.lanes.service import Service
 
 # Small models wander at the default temperature, and repeat themselves without a penalty.
@@ -40,6 +42,24 @@ def body_for(request: Request) -> Body:
     return body | _SAMPLING | ({"grammar": grammar} if grammar else {})
 
 
+async def with_support_tag(pieces: AsyncGenerator[Piece, None]) -> AsyncGenerator[Piece, None]:
+    """The last line, as the grammar words it, becomes the usual tag with the model's number."""
+    held, at_line_start = "", True
+    async with aclosing(pieces):
+        async for piece in pieces:
+            if not isinstance(piece, Text):
+                if isinstance(piece, Finish) and held:
+                    yield Text(re.sub(rf"{SUPPORT_LEAD}(\d+)%", r"[SUPPORT \1]", held))
+                yield piece
+                continue
+            before, newline, line = (held + piece.text).rpartition("\n")
+            may_be_it = (newline or at_line_start) and SUPPORT_LEAD.startswith(
+                line[: len(SUPPORT_LEAD)]
+            )
+            held, at_line_start = (line, True) if may_be_it else ("", False)
+            yield Text(before + newline + ("" if may_be_it else line))
+
+
 class EmbeddedLane:
     def __init__(self, info: LaneInfo, model_file: Path, threads: int | None) -> None:
         self.info = info
@@ -59,7 +79,8 @@ class EmbeddedLane:
 
     def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
         assert self._server, "ready() comes first"
-        return self._server.stream(request.turn, self.key, body_for(request))
+        pieces = self._server.stream(request.turn, self.key, body_for(request))
+        return with_support_tag(pieces) if request.shape.support else pieces
 
     async def close(self) -> None:
         if self._server:

@@ -12,6 +12,8 @@ from typing import Any
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.speech import Badge
 
+# After a bare "[SUPPORT " a small model writes 10 whatever it argued. These words it understands.
+SUPPORT_LEAD = "Probability that the answer is yes: "
 _MOST_CHOICES = 48
 _COMMON = r"""
 letter ::= [^\x00-\x20.?!:"\\\[\]<>*#`{}|]
@@ -47,7 +49,7 @@ def grammar_for(shape: Shape) -> str | None:
     if shape.labels:
         parts.append(rf'("- [" {_one_of(shape.labels)} "] " sentence "\n"){{2,3}} "\n"')
     if shape.support:
-        parts.append('"[SUPPORT " [1-9] [05] "]"')
+        parts.append(f'{_literal(SUPPORT_LEAD)} [1-9] [05] "%"')
     return f"root ::= {' '.join(parts)}{_COMMON}"
 
 

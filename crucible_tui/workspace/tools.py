@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -152,7 +153,16 @@ class FileTools:
             raise ValueError(f"{path} would be over {limits.FILE_BYTES // 2**20} MB.")
         file = confined(self.root, path)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
+        # A full disk must not leave the file emptied, or the edit could not be made again.
+        draft = file.with_name(f".{os.getpid()}.draft")
+        try:
+            draft.write_bytes(data)
+            with suppress(FileNotFoundError):
+                shutil.copymode(file, draft)
+            draft.replace(file)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
 
 def _split(text: str) -> list[str]:

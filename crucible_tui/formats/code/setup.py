@@ -60,7 +60,7 @@ def read_rubric(text: str) -> list[str]:
         elif line and not listed:
             criteria.append(line.strip())
         elif line and criteria and (in_item or line[0].isspace()):
-            criteria[-1] += f" {line.strip()}"
+            criteria[-1] = f"{criteria[-1]} {line.strip()}".strip()
         in_item = bool(marker or (line and in_item))
     return criteria
 

@@ -74,7 +74,8 @@ class Review:
         # A list item's label, for a lane with a grammar, is here an id and then its mark.
         marked = [f"{o.id}] [{mark}" for o in own for mark in ("SHARPENED", "WITHDRAWN")]
         labels = marked if number > 1 else [f"{lens.id}-{n}" for n in (1, 2, 3)]
-        shape = Shape(badge=number > 1, support=True, labels=tuple(labels))
+        # A small model is asked for its support as a yes to the question, and a target is none.
+        shape = Shape(badge=number > 1, support=not lens.small, labels=tuple(labels))
         return Cue(phase, number, lens.id, task, lens.persona.words[1], shape, cite=self._cite)
 
     async def rule(self, rounds: list[list[Turn]], arguments: list[Turn]) -> None:
