@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from crucible_tui.core.messages import Message
-from crucible_tui.core.speech import Badge
 
 USER = "user"
 Tier = Literal["fast", "mid", "strong"]
@@ -18,6 +18,12 @@ Status = Literal["finished", "incomplete", "interrupted"]
 # An aside is JSON that is not the session's ruling: an intake, or a double check.
 TurnKind = Literal["speech", "argument", "ruling", "aside"]
 Translated = dict[str, str]
+
+
+class Badge(StrEnum):
+    MAINTAINED = "MAINTAINED"
+    PARTIALLY_CONCEDED = "PARTIALLY_CONCEDED"
+    SHIFTED = "SHIFTED"
 
 
 class Record(Struct, frozen=True, omit_defaults=True):

@@ -5,17 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Literal
 
+from crucible_tui.core.records import Badge
 from crucible_tui.core.text import fold, sentences
-
-
-class Badge(StrEnum):
-    MAINTAINED = "MAINTAINED"
-    PARTIALLY_CONCEDED = "PARTIALLY_CONCEDED"
-    SHIFTED = "SHIFTED"
-
 
 LABELS = ("FACT", "ESTIMATE", "OPINION", "UNCERTAIN")
 

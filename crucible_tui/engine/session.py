@@ -33,6 +33,10 @@ class LiveTurn:
     quiet: bool = False
     started: float = field(default_factory=time.time)
 
+    @property
+    def seconds_to_retry(self) -> int:
+        return max(0, round(self.retry_at - time.time()))
+
 
 class Session:
     def __init__(self, began: Began, events: Sequence[Event], writer: LogWriter) -> None:

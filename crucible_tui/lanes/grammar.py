@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from crucible_tui.core.lane import Shape
-from crucible_tui.core.speech import Badge
+from crucible_tui.core.records import Badge
 
 # After a bare "[SUPPORT " a small model writes 10 whatever it argued. These words it understands.
 SUPPORT_LEAD = "Probability that the answer is yes: "

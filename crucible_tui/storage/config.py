@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from crucible_tui.core.lane import LaneKind
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import read_toml, validated
+
+if TYPE_CHECKING:
+    from crucible_tui.core.lane import LaneKind
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Dollars = Annotated[float, Meta(ge=0)]

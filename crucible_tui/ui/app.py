@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable, Coroutine
@@ -37,6 +38,15 @@ _xterm_parser._MAX_SEQUENCE_SEARCH_THRESHOLD = 1024  # type: ignore[misc,unused-
 vars(_xterm_parser)["constants"] = SimpleNamespace(**vars(constants) | {"DISABLE_KITTY_KEY": False})
 
 
+_SETTLED_AFTER = 1.5
+
+
+def _keep_pauses_short() -> None:
+    """What is loaded by now stays. The collector need not walk it between a key and its frame."""
+    gc.freeze()
+    gc.set_threshold(2000, 5, 50)
+
+
 class CrucibleApp(Part, App[None], inherit_bindings=False):
     TITLE = "Crucible"
     CSS_PATH = "crucible.tcss"
@@ -65,6 +75,8 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
         self.bind_actions()
         name = str(desk.setting("theme"))
         self.use_theme(name if name in desk.themes.names else DEFAULT_THEME)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_with = self._colours
 
     @property
     def room(self) -> CrucibleApp:
@@ -88,6 +100,8 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
         for name in ("SIGTERM", "SIGHUP", "SIGINT") if not self.is_headless else ():
             with suppress(AttributeError, NotImplementedError):
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+        if not self.is_headless:
+            self.set_timer(_SETTLED_AFTER, _keep_pauses_short)
         if self._first:
             self._first(self)
         elif self.order.has_subject or self.order.format in CODE_MOVES:
@@ -133,6 +147,12 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
         self.register_theme(theme)
         self.theme = theme.name
         self._redraw_all()
+
+    def refresh_css(self, animate: bool = True) -> None:
+        # Setting the first theme asks for this too, and it would parse every rule a second time.
+        if self._styled_with is not self._colours:
+            self._styled_with = self._colours
+            super().refresh_css(animate)
 
     def use_language(self, code: str) -> None:
         self.desk.locales[code]("language.name")  # Fails here, not mid-draw, if the file is bad.

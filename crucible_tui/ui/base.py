@@ -6,8 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
+from rich.style import Style
 from textual.dom import DOMNode
+from textual.geometry import Region
 from textual.screen import Screen
+from textual.strip import Strip
+from textual.widget import Widget
 
 from crucible_tui.core.messages import CrucibleError
 
@@ -66,6 +70,16 @@ class Part:
             yield
         except CrucibleError as error:
             self.room.toast(self.t.tell(error.message), "error")
+
+
+class Lined(Part):
+    """A widget that draws line by line. Its style is slow to work out, so that is done once."""
+
+    base_style: Style
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.base_style = cast(DOMNode, self).rich_style
+        return Widget.render_lines(cast(Widget, self), crop)
 
 
 class Page(Part, Screen[None]):

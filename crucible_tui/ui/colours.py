@@ -6,7 +6,7 @@ from rich.style import Style
 from textual.color import Color
 from textual.theme import Theme
 
-from crucible_tui.core.speech import Badge
+from crucible_tui.core.records import Badge
 from crucible_tui.storage.themes import ThemeFile
 
 BADGE_HUES = {Badge.MAINTAINED: "grey", Badge.PARTIALLY_CONCEDED: "amber", Badge.SHIFTED: "pink"}

@@ -9,8 +9,8 @@ from functools import partial
 from itertools import pairwise
 
 from crucible_tui.core.changes import Check
-from crucible_tui.core.records import USER, Quote, Turn
-from crucible_tui.core.speech import LIST_MARKER, Badge, read_speech
+from crucible_tui.core.records import USER, Badge, Quote, Turn
+from crucible_tui.core.speech import LIST_MARKER, read_speech
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.core.text import one_line
 from crucible_tui.storage.locales import Strings

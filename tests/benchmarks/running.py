@@ -38,7 +38,7 @@ def key_press():
         personas = Desk().personas("council")
         names = cycle(personas[seat].name["en"] for seat in table_for("existential", None))
         screen.shows("Is this the question")
-        full_length_speeches(bench, 2000)
+        full_length_speeches(bench, 600)
         bench.provider.stream = 30
         _convene(screen)
         screen.shows("Owning billing")

@@ -12,8 +12,8 @@ from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.messages import Halt, say
 from crucible_tui.core.prompt import Material
-from crucible_tui.core.records import Seat, Turn
-from crucible_tui.core.speech import LABELS, Badge
+from crucible_tui.core.records import Badge, Seat, Turn
+from crucible_tui.core.speech import LABELS
 from crucible_tui.formats.base import options_of
 from crucible_tui.formats.debate.setup import (
     RULING_WORDS,

@@ -49,16 +49,22 @@ def _unsigned(text: str, name: str) -> str:
     return text
 
 
+def _possibly_in(text: str, names: Iterable[str]) -> list[str]:
+    """Compiling a pattern for every name would hold up a round of twelve duels."""
+    lower = text.casefold()
+    return [n for n in names if all(word in lower for word in re.split(r"[\s_-]+", n.casefold()))]
+
+
 def without_names(text: str, names: Iterable[str]) -> str:
-    name = _any_of(names)
+    name = _any_of(_possibly_in(text, names))
     return re.sub(name, _GONE, _unsigned(text, name), flags=re.IGNORECASE).strip()
 
 
 def without_vendors(text: str, seats: Iterable[Seat], question: str) -> str:
     """A name that the question is about stays, except where a model uses it of itself."""
-    models = [seat.model.rpartition("/")[2] for seat in seats]
+    models = _possibly_in(text, (seat.model.rpartition("/")[2] for seat in seats))
     # A model's name may be a plain word, and then it is only removed from a self-introduction.
-    names = [*_VENDORS, *(model for model in models if not model.isalpha())]
+    names = [*_possibly_in(text, _VENDORS), *(model for model in models if not model.isalpha())]
     hidden = [name for name in names if not re.search(_spelt(name), question, re.IGNORECASE)]
     text = _unsigned(text, _any_of([*names, *models]) + _VERSION)
     return re.sub(_any_of(hidden) + _VERSION, _GONE, text, flags=re.IGNORECASE).strip()

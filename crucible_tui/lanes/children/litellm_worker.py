@@ -64,6 +64,9 @@ async def _rehearse(litellm: Any) -> None:
         )
         async for _ in stream:
             pass
+        # A mock call stops short of the table of capabilities, and of the client's certificates.
+        litellm.get_supported_openai_params("claude-sonnet-4-6", "anthropic")
+        assert litellm.module_level_aclient
 
 
 async def main() -> None:

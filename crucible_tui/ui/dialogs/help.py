@@ -10,7 +10,8 @@ from textual.screen import Screen
 
 from crucible_tui.ui.base import Part
 from crucible_tui.ui.dialogs.reading import ReadingDialog
-from crucible_tui.ui.widgets.drawing import Canvas, Drawable, fitted
+from crucible_tui.ui.widgets.drawing import Canvas, Drawable
+from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.views.blocks import BADGE_GLYPHS, UNSTATED_GLYPH, Heading, Line
 
 _CELL = 36

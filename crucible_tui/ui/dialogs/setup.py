@@ -16,7 +16,7 @@ from crucible_tui.ui.dialogs.base import Dialog, box, button
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.widgets.bars import Bar
 from crucible_tui.ui.widgets.document import Document
-from crucible_tui.ui.widgets.drawing import fitted
+from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.views.blocks import Block, Heading, Line
 
 

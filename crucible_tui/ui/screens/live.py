@@ -298,7 +298,7 @@ class LiveRoom(Stage):
             return Text(f"⋯ {t.tell(self.session.chore, state.seats)}", colours.ink("cyan"))
         for live in self.live.values():
             if live.kind != "speech":
-                stage = t(f"stage.{live.stage}", seconds=max(0, round(live.retry_at - time.time())))
+                stage = t(f"stage.{live.stage}", seconds=live.seconds_to_retry)
                 words = t("room.working", who=t.seat(live.seat, state.seats), stage=stage)
                 return Text(f"◈ {words}", colours.ink("cyan"))
         moves = [

@@ -13,8 +13,8 @@ from crucible_tui.ui.dialogs.pickers import lane_options
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.document import Document
-from crucible_tui.ui.widgets.drawing import fitted
 from crucible_tui.ui.widgets.inputs import Choice
+from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.views.blocks import Heading, Line
 
 _TIERS = ("tiers.fast", "tiers.mid", "tiers.strong")

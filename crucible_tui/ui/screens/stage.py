@@ -16,7 +16,7 @@ from crucible_tui.ui.base import Page, Part
 from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.document import Document
-from crucible_tui.ui.widgets.drawing import fitted, spread
+from crucible_tui.ui.widgets.lines import fitted, spread
 from crucible_tui.ui.widgets.pane import Standing
 from crucible_tui.ui.widgets.table import Table
 from crucible_tui.views import blocks as b

@@ -89,7 +89,7 @@ class VerdictScreen(Page):
     def on_mount(self) -> None:
         self.redraw()
         if self._then:
-            self.call_later(getattr(self, f"action_{self._then}"))
+            self.call_after_refresh(getattr(self, f"action_{self._then}"))
 
     def action_offer(self) -> None:
         """What opens by itself after a new ruling."""

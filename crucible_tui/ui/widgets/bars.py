@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
 from crucible_tui.ui.base import Part, available
-from crucible_tui.ui.widgets.drawing import strip_of
+from crucible_tui.ui.widgets.lines import strip_of
 
 
 class Bar(Part, Widget):

@@ -10,7 +10,8 @@ from crucible_tui.core.records import Turn
 from crucible_tui.core.state import State
 from crucible_tui.storage.locales import Strings
 from crucible_tui.ui.colours import Colours
-from crucible_tui.ui.widgets.drawing import Canvas, Drawable, fitted
+from crucible_tui.ui.widgets.drawing import Canvas, Drawable
+from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.ui.widgets.pane import badge_hue, seat_title, spark
 from crucible_tui.views import blocks as b
 from crucible_tui.views.ruling import histories

@@ -20,7 +20,7 @@ from textual.strip import Strip
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target, TargetFile, TargetLine, parse_diff
 from crucible_tui.ui.base import Part
-from crucible_tui.ui.widgets.drawing import strip_of
+from crucible_tui.ui.widgets.lines import strip_of
 
 _HUES = (
     (Token.Comment, "muted"),

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import Lined
 from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, is_marked
 from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation
 
@@ -25,7 +26,7 @@ def _leads_somewhere(block: Drawable) -> bool:
     return isinstance(block, Line | Prose) and block.place is not None
 
 
-class Document(Part, ScrollView, can_focus=True):
+class Document(Lined, ScrollView, can_focus=True):
     """Up and down move between the links in sight, and scroll when there is none to move to."""
 
     ACTIONS = ("view.follow", "view.down", "view.up")
@@ -74,6 +75,7 @@ class Document(Part, ScrollView, can_focus=True):
             self.refresh(layout=self.styles.is_auto_height)
             return
         was_at_end = self.scroll_y >= len(self.lines) - self._rows
+        before, top = self.lines, self.scroll_offset.y
         self._lay_out(self.size.width - self.styles.scrollbar_size_vertical)
         size = Size(0, len(self.lines) + self.pinned_rows)
         if size != self.virtual_size:
@@ -88,7 +90,14 @@ class Document(Part, ScrollView, can_focus=True):
             self._go(first - self._rows // 3)
         elif self.follows and was_at_end:
             self._go(len(self.lines))
-        self.refresh()
+        if not self.follows or top != self.scroll_offset.y:
+            self.refresh()
+            return
+        # A stream seldom changes more than its last line.
+        pairs = zip_longest(*(lines[top : top + self._rows] for lines in (before, self.lines)))
+        changed = [y for y, (old, new) in enumerate(pairs, self.pinned_rows) if old is not new]
+        if rows := [*range(self.pinned_rows), *changed]:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in rows))
 
     def _lay_out(self, width: int) -> None:
         pen = Pen(max(width, 4), self.colours, self.marks)
@@ -115,7 +124,7 @@ class Document(Part, ScrollView, can_focus=True):
         return self.finished(line)
 
     def finished(self, line: Strip) -> Strip:
-        style = self.rich_style
+        style = self.base_style
         return line.apply_style(style).crop_extend(0, self.size.width, style)
 
     def on_resize(self) -> None:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
 from crucible_tui.core.speech import BLOCKQUOTE, FENCE, LABEL_TAG, LIST_MARKER
 from crucible_tui.ui.colours import LABEL_HUES, Colours
+from crucible_tui.ui.widgets.lines import CONSOLE, strip_of
 from crucible_tui.views.blocks import Block, Code, Heading, Line, Prose, Quotation
 
-_CONSOLE = Console(file=io.StringIO(), color_system="truecolor", width=10_000)
 # Not CommonMark, whose rules leave the asterisks of `**유지(찬성)**는` in place.
 _INLINE = re.compile(
     rf"(?P<tag>{LABEL_TAG.pattern})|`(?P<code>[^`]+)`|\*\*(?P<bold>[^*\s].{{0,600}}?)\*\*"
@@ -49,11 +47,6 @@ class Pen:
     marks: tuple[str, ...] = ()
     # The words of a link, and whether it is the chosen one.
     link: tuple[str, bool] | None = None
-
-
-def strip_of(text: Text) -> Strip:
-    styled = Text("").append_text(text)  # `render` leaves out a text's base style.
-    return Strip(styled.render(_CONSOLE), text.cell_len)
 
 
 def inline(source: str, colours: Colours) -> Text:
@@ -89,7 +82,7 @@ def _wrapped(
         text.highlight_words([pen.link[0]], lit)
     for mark in filter(None, pen.marks):
         text.highlight_words([mark], marked, case_sensitive=False)
-    lines = text.wrap(_CONSOLE, max(pen.width - first.cell_len, 2), overflow="fold", tab_size=4)
+    lines = text.wrap(CONSOLE, max(pen.width - first.cell_len, 2), overflow="fold", tab_size=4)
     return [strip_of(Text.assemble(rest if n else first, line)) for n, line in enumerate(lines)]
 
 
@@ -178,21 +171,3 @@ def draw(block: Drawable, pen: Pen, chosen: bool = False) -> list[Strip]:
 
 def is_marked(strip: Strip) -> bool:
     return any(segment.style and segment.style.meta.get("marked") for segment in strip)
-
-
-def fitted(text: Text, width: int, *, pad: bool = False) -> Text:
-    """A copy that takes at most `width` cells."""
-    text = text.copy()
-    text.truncate(max(width, 0), overflow="ellipsis" if width > 1 else "crop", pad=pad)
-    return text
-
-
-def spread(left: Text, right: Text, width: int, fill: Text | None = None) -> Text:
-    """One line with `left` and `right` at its ends. `left` is the one to be cut."""
-    right = fitted(right, width)
-    left = fitted(left, width - right.cell_len - bool(right))
-    gap = width - left.cell_len - right.cell_len
-    between = Text(" " * gap)
-    if fill and gap > 2:
-        between = Text.assemble(" ", (fill.plain * (gap - 2), fill.style), " ")
-    return Text.assemble(left, between, right)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -18,7 +17,8 @@ from crucible_tui.core.state import State
 from crucible_tui.storage.locales import Strings
 from crucible_tui.ui.colours import BADGE_HUES, Colours
 from crucible_tui.ui.widgets.document import Document
-from crucible_tui.ui.widgets.drawing import Drawable, fitted, spread, strip_of
+from crucible_tui.ui.widgets.drawing import Drawable
+from crucible_tui.ui.widgets.lines import fitted, spread, strip_of
 from crucible_tui.views import blocks as b
 from crucible_tui.views.ruling import detail_blocks, headline, hue_of, lead_blocks
 
@@ -61,7 +61,7 @@ def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> 
     """What a seat is doing, or else its badge."""
     turn, live = standing.turn, standing.live
     if live:
-        seconds = max(0, round(live.retry_at - time.time()))
+        seconds = live.seconds_to_retry
         words = f"{_STAGE_GLYPHS[live.stage]} {t(f'stage.{live.stage}', seconds=seconds)}"
         hue = {"retrying": "amber", "speaking": standing.seat.persona.color}.get(
             live.stage, "muted"
@@ -107,7 +107,7 @@ class Pane(Document):
     def present(self, standing: Standing, marks: tuple[str, ...] = ()) -> None:
         """Cheap when nothing changed, since one timer calls it for every pane."""
         turn, live = standing.turn, standing.live
-        countdown = round(live.retry_at - time.time()) if live and live.stage == "retrying" else 0
+        countdown = live and live.seconds_to_retry
         progress = live and (live.id, live.stage, len(live.pieces), len(live.doing), countdown)
         drawn = (
             standing.seat,

@@ -15,7 +15,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from crucible_tui.ui.base import Part
-from crucible_tui.ui.widgets.drawing import fitted, strip_of
+from crucible_tui.ui.widgets.lines import fitted, strip_of
 
 
 def columns(*cells: tuple[str, int, Style | str]) -> Text:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from math import ceil
 
 from rich.text import Text
@@ -15,8 +16,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from crucible_tui.core.state import State
-from crucible_tui.ui.base import Part
-from crucible_tui.ui.widgets.drawing import spread, strip_of
+from crucible_tui.ui.base import Lined, Part
+from crucible_tui.ui.widgets.lines import spread, strip_of
 from crucible_tui.ui.widgets.pane import Pane, Standing, record_of, seat_title, state_of
 
 PANE_COLUMNS, PANE_ROWS, MOST_PANES = 36, 5, 6
@@ -63,12 +64,31 @@ class _Grid(Layout):
         ]
 
 
-class Roster(Part, Widget):
+class Roster(Lined, Widget):
     """Everyone's state and badge, a line each. It scrolls to keep the focused seat in sight."""
 
     def __init__(self, table: Table) -> None:
         super().__init__()
         self._table = table
+        self._drawn: list[object] = []
+
+    def show_changes(self) -> None:
+        """Only the lines that changed are drawn again, which in a stream is none."""
+        looks = [self._look_of(self._seat_at(y)) for y in range(self.size.height)]
+        for y, (was, now) in enumerate(zip_longest(self._drawn, looks)):
+            if was != now:
+                self.refresh(Region(0, y, self.size.width, 1))
+        self._drawn = looks
+
+    def _look_of(self, seat: str | None) -> object:
+        if seat is None:
+            return None
+        standing, in_view = self._table.standings[seat], seat in self._table.in_view
+        doing = standing.live and (standing.live.stage, standing.live.seconds_to_retry)
+        return seat, standing.turn, doing, in_view
+
+    def redraw(self) -> None:
+        self.refresh()
 
     def _seat_at(self, y: int) -> str | None:
         seats = list(self._table.standings)
@@ -78,7 +98,7 @@ class Roster(Part, Widget):
 
     def render_line(self, y: int) -> Strip:
         table, colours, width = self._table, self.colours, self.size.width
-        line = Text()
+        line, style = Text(), self.base_style
         if seat := self._seat_at(y):
             standing = table.standings[seat]
             status = state_of(standing, table.state, self.t, colours)
@@ -92,7 +112,7 @@ class Roster(Part, Widget):
             number = record_of(standing, colours).plain.rpartition(" ")[2]
             support = Text(f" {number if number.isdigit() else '':>3} ", colours.ink("muted"))
             line = spread(mark + name, Text.assemble(status, support), width)
-        return strip_of(line).apply_style(self.rich_style).crop_extend(0, width, self.rich_style)
+        return strip_of(line).apply_style(style).crop_extend(0, width, style)
 
     def on_click(self, event: events.Click) -> None:
         if seat := self._seat_at(event.y):
@@ -138,7 +158,7 @@ class Table(Part, Container):
         if had_focus:
             self.focus_current()
         if self.roster.display:
-            self.roster.refresh()
+            self.roster.show_changes()
 
     def _arrange_panes(self) -> None:
         seats, size = list(self.standings), self.size
