@@ -119,9 +119,10 @@ class Debate:
         return await self.floor.ask(move)
 
     async def rule(self) -> None:
-        from crucible_tui.formats.debate.ruling import DebateReader
+        from crucible_tui.formats.debate.ruling import DebateReader, PlainDebateReader
 
-        reader = DebateReader([turn for turns in self.rounds for turn in turns])
+        kind = PlainDebateReader if self.floor.seats[SYNTHESIZER].small else DebateReader
+        reader = kind([turn for turns in self.rounds for turn in turns])
         first = await self.floor.rule(self._synthesis(nth=1), reader)
         if self.options.double_check and first.ruling:
             second = (await self.floor.consult(self._synthesis(nth=2), reader)).ruling

@@ -21,9 +21,16 @@ from crucible_tui.formats.shared.rulings import (
     Upper,
     Words,
     ensure_minority,
+    find_object,
 )
 
 ENOUGH_EVIDENCE = 3
+_PLAIN_VERDICTS = {
+    "yes": "RECOMMEND",
+    "no": "REJECT",
+    "only on conditions": "CONDITIONAL",
+    "unknown": "UNCERTAIN",
+}
 
 
 class Topic(Part):
@@ -83,6 +90,25 @@ class DebateReader(JsonReader):
         reading = Reading(ruling, marks=[say("mark.no_verdict")])
         ensure_minority(reading, ruling, self._speeches)
         return reading
+
+
+class PlainDebateReader(DebateReader):
+    """For a small model, which reasons first and then answers in plain words.
+
+    Asked for the verdict first, or by its name, it says RECOMMEND whatever was argued.
+    """
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = super().schema
+        rest = {key: part for key, part in schema["properties"].items() if key != "verdict"}
+        first = {"reasoning": rest["reasoning"], "answer": {"enum": list(_PLAIN_VERDICTS)}}
+        return schema | {"properties": first | rest, "required": list(first | rest)}
+
+    def found_in(self, reply: str) -> dict[str, Any]:
+        found = find_object(reply, "answer")
+        verdict = _PLAIN_VERDICTS.get(str(found.get("answer")))
+        return found | {"verdict": verdict} if verdict else super().found_in(reply)
 
 
 def _label_in(source: Source, quote: str) -> str | None:

@@ -59,7 +59,7 @@ class JsonReader:
         pass
 
     def found_in(self, reply: str) -> dict[str, Any]:
-        return _find_object(reply, self.essential) or self._from_prose(reply)
+        return find_object(reply, self.essential) or self._from_prose(reply)
 
     def read(self, reply: str, sources: Sequence[Source]) -> Reading:
         found = self.found_in(reply)
@@ -127,7 +127,7 @@ def _valid(kind: Any, value: Any) -> Any:
     return None
 
 
-def _find_object(reply: str, essential: str) -> dict[str, Any]:
+def find_object(reply: str, essential: str) -> dict[str, Any]:
     """The last JSON object with the essential field, from within prose, a fence or a wrapper."""
     with suppress(RecursionError):
         for values in (_whole_objects(reply), _repaired_objects(reply)):
