@@ -18,13 +18,13 @@ from crucible_tui.core import events, limits
 from crucible_tui.core.asking import ANOTHER_ROUND, TO_VERDICT, Answer, Form, NextMove, Question
 from crucible_tui.core.messages import CrucibleError, Halt, say
 from crucible_tui.core.names import split_address
-from crucible_tui.desk.announcing import announcement
 from crucible_tui.desk.orders import Order
 from crucible_tui.desk.planning import Plan
 from crucible_tui.desk.sitting import Sitting, carry_over, plan_resume
 from crucible_tui.engine.session import Session
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
+from crucible_tui.ui.screens import live_words
 from crucible_tui.ui.screens.stage import Stage, page_of, spending
 from crucible_tui.ui.screens.verdict import VerdictScreen
 from crucible_tui.ui.widgets.inputs import Composer
@@ -33,8 +33,6 @@ from crucible_tui.views.ruling import headline
 
 _FRAMES_PER_SECOND = 15
 _WARNINGS = ("notice.shortened", "notice.unread", "notice.budget_blind")
-_SAID_AT_THE_START = ("notice.either_or", "notice.left_out", "notice.single_voice")
-_MOVES = ("notice.SHIFTED", "notice.PARTIALLY_CONCEDED", "notice.converged")
 _EXIT_STATUS = {"finished": 0, "incomplete": 1, "interrupted": 130}
 
 
@@ -266,54 +264,29 @@ class LiveRoom(Stage):
         modes = [self.t.name_of("mode", str(mode))] if mode else []
         return [*super().facts(), *modes, clock, *spending(self, self.state.usage)]
 
-    def _announcement(self) -> list[b.Block]:
-        lines = announcement(self.plan, self.t) if self.plan else []
-        told = [
-            self.t.tell(n, self.state.seats)
-            for n in self.state.notices
-            if n.key in _SAID_AT_THE_START
-        ]
-        return [b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])]
-
     def banner_blocks(self) -> list[b.Block]:
-        state = self.state
+        state, t = self.state, self.t
         if state.status == "incomplete" and not self.busy:
-            return [
-                b.Line(" ".join(self.t.tell(r, state.seats) for r in state.reasons), tone="bad")
-            ]
+            return live_words.why_halted(state, t)
         if state.status == "finished" and state.ruling_seat is None and not self.page[0]:
-            hints = (n for n in state.notices if n.key in ("notice.solo", "notice.single_voice"))
-            return [b.Line(self.t.tell(hint), tone="muted") for hint in hints]
+            return live_words.hints_for_one_voice(state, t)
         opening = self.page == (False, 1) and len(self.pages()) == 1 and not state.ruling
-        return [*super().banner_blocks(), *(self._announcement() if opening else [])]
+        announced = live_words.announced(self.plan, state, t) if opening else []
+        return [*super().banner_blocks(), *announced]
 
     def notice_blocks(self) -> list[b.Block]:
-        return [*super().notice_blocks(), *self._announcement()]
+        return [*super().notice_blocks(), *live_words.announced(self.plan, self.state, self.t)]
 
     def status(self) -> Text:
-        t, colours, state = self.t, self.colours, self.state
+        t, colours = self.t, self.colours
         if self._queued:
             return Text(t(f"room.queued_{self._queued}"), colours.ink("accent"))
-        if self.session.chore:
-            return Text(f"⋯ {t.tell(self.session.chore, state.seats)}", colours.ink("cyan"))
-        for live in self.live.values():
-            if live.kind != "speech":
-                stage = t(f"stage.{live.stage}", seconds=live.seconds_to_retry)
-                words = t("room.working", who=t.seat(live.seat, state.seats), stage=stage)
-                return Text(f"◈ {words}", colours.ink("cyan"))
-        moves = [
-            n for n in state.notices if n.key in _MOVES and n.values.get("round") == self.page[1]
-        ]
-        if moves and not self.page[0]:
-            short = [say(n.key.replace("notice.", "room."), **n.values) for n in moves]
-            return Text(
-                "↯ " + ", ".join(t.tell(n, state.seats) for n in short), colours.ink("amber")
-            )
-        return (
-            Text(t("room.your_move"), colours.ink("muted"))
-            if self._move or self._encore
-            else Text()
-        )
+        if work := live_words.unseen_work(self.session, t, colours):
+            return work
+        afterwards, number = self.page
+        if not afterwards and (moves := live_words.moves_in_round(number, self.state, t, colours)):
+            return moves
+        return Text(t("room.your_move") if self._move or self._encore else "", colours.ink("muted"))
 
     # Actions
 
