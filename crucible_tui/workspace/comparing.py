@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crucible_tui.core import limits
+from crucible_tui.core.diff_reader import Section, assemble
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.targets import Section, Target, assemble
+from crucible_tui.core.targets import Target
 from crucible_tui.storage.files import decode, explained
 from crucible_tui.workspace.diffs import review_sections
 from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError, borrow_objects, copy_index

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import IO
 
 from crucible_tui.core import limits
+from crucible_tui.core.diff_reader import DiffReader, Section
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.targets import DiffReader, Reason, Section, TargetLine
+from crucible_tui.core.targets import Reason, TargetLine
 from crucible_tui.storage.files import decode
 from crucible_tui.workspace.leaving_out import reason_to_leave_out
 

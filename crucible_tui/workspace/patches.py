@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 
 from crucible_tui.core.changes import Patch
-from crucible_tui.core.targets import DiffReader, Section, clean_lines, clean_path
+from crucible_tui.core.diff_reader import DiffReader, Section
+from crucible_tui.core.targets import clean_lines, clean_path
 from crucible_tui.storage.files import write_atomically
 from crucible_tui.workspace.diffs import decode_sides
 

@@ -8,15 +8,9 @@ import re
 from pathlib import Path
 from typing import IO
 
+from crucible_tui.core.diff_reader import assemble
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.targets import (
-    Target,
-    TargetFile,
-    TargetLine,
-    assemble,
-    clean_lines,
-    clean_path,
-)
+from crucible_tui.core.targets import Target, TargetFile, TargetLine, clean_lines, clean_path
 from crucible_tui.storage.files import decode, explained, read_bytes
 from crucible_tui.workspace.comparing import LARGEST_COMPARED, Comparer
 from crucible_tui.workspace.diffs import review_sections

@@ -12,13 +12,13 @@ import msgspec
 
 from crucible_tui.core import events
 from crucible_tui.core.changes import Patch
+from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.lane import LaneError
 from crucible_tui.core.messages import CrucibleError, say
 from crucible_tui.core.reasoning import public_text
 from crucible_tui.core.receipts import Source, check_speech, locate
 from crucible_tui.core.records import Brief, Persona, Quote, Seat, Turn
 from crucible_tui.core.speech import blockquotes, missing_headings, own_sentences, read_speech
-from crucible_tui.core.targets import parse_diff
 from crucible_tui.core.text import clean, one_line
 from crucible_tui.engine.tool_loop import calls_in
 from crucible_tui.formats.code.ruling import GradeReader, RankingReader

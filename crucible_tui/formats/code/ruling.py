@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from crucible_tui.core.changes import Patch
+from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import say
 from crucible_tui.core.receipts import Source
-from crucible_tui.core.targets import parse_diff
 from crucible_tui.formats.code.setup import is_by_build
 from crucible_tui.formats.shared.rulings import JsonReader, Lower, Part, Upper, Words, limited
 

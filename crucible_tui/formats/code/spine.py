@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from crucible_tui.core.changes import Check, Patch
+from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.floor import Cue, Floor, Job, Reader
 from crucible_tui.core.messages import CrucibleError, Halt, say
 from crucible_tui.core.prompt import Material, Prompt
 from crucible_tui.core.records import Seat, Turn
-from crucible_tui.core.targets import parse_diff
 from crucible_tui.formats.base import options_of
 from crucible_tui.formats.code.grades import Place, places_in, unmet
 from crucible_tui.formats.code.setup import RULING_WORDS, Options

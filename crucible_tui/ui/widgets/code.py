@@ -17,8 +17,9 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.targets import Target, TargetFile, TargetLine, parse_diff
+from crucible_tui.core.targets import Target, TargetFile, TargetLine
 from crucible_tui.ui.base import Part
 from crucible_tui.ui.widgets.lines import strip_of
 
