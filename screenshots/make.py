@@ -23,10 +23,12 @@ from tests import scenes
 from tests.bench import Bench
 
 CELL, ROW, MARGIN = 10, 20, 16
-SMALL, LARGE, POSTER = (80, 24), (160, 48), (124, 30)
+SMALL, LARGE, POSTER, TALL = (80, 24), (160, 48), (124, 30), (124, 36)
 PUBLISHED = {
-    ("debate", "en", POSTER): ["home", "room", "verdict", "source"],
-    ("debate", "ko", POSTER): ["room", "verdict"],
+    ("debate", "en", POSTER): ["room", "source"],
+    ("debate", "en", TALL): ["home", "verdict"],
+    ("debate", "ko", POSTER): ["room"],
+    ("debate", "ko", TALL): ["verdict"],
     ("debate", "ko", SMALL): ["room", "log-append"],
     ("council", "en", POSTER): ["duel"],
     ("review", "en", (124, 32)): ["review"],
