@@ -109,6 +109,8 @@ def _lane_as_data(report: LaneReport, t: Strings) -> dict[str, Any]:
 
 
 def _lane_table(reports: Sequence[LaneReport], t: Strings) -> list[str]:
+    from crucible_tui.views.columns import aligned
+
     def row(report: LaneReport) -> list[str]:
         info, rates, key = report.info, _per_million(report), "–"
         price = t("lanes.unknown") if rates is None else t("cost.free")
@@ -120,15 +122,8 @@ def _lane_table(reports: Sequence[LaneReport], t: Strings) -> list[str]:
         return [info.name, info.kind, info.model, info.family, price, origin, key]
 
     names = ("lane", "kind", "model", "family", "price", "origin", "key")
-    return _aligned([[t(f"lanes.{name}") for name in names], *map(row, reports)])
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    from rich.cells import cell_len, set_cell_size
-
-    cells = [[one_line(clean(cell)) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
+    rows = [[t(f"lanes.{name}") for name in names], *map(row, reports)]
+    return aligned([one_line(clean(cell)) for cell in cells] for cells in rows).split("\n")
 
 
 def _checkup_as_data(checkup: Checkup, t: Strings) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def debate(invocation: Invocation, /, source: Path | None, **given: Any) -> int:
         double_check=given["double_check"],
         conversation=conversation,
     )
-    return launch(desk, replace(order, options=order.options | options), output)
+    return launch(desk, order.with_options(**options), output)
 
 
 _COUNCIL_MODES = ("solo", "quick", "pm", "decision", "existential")
@@ -178,7 +178,7 @@ def _from_stdin(order: Order) -> Order:
         if not question.endswith(("?", "？")):
             raise
         return replace(order, question=question)
-    return replace(order, options=order.options | {"target": target})
+    return order.with_options(target=target)
 
 
 @click.command()

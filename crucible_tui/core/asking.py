@@ -54,12 +54,11 @@ ANOTHER_ROUND, TO_VERDICT = "round", "verdict"
 
 @dataclass(frozen=True)
 class NextMove:
-    """Between rounds: another round, with an `argument` if the user may argue, or the verdict."""
+    """Between rounds: another round, with or without an `argument`, or the verdict."""
 
     key: str
     round: int
     converged: bool
-    may_argue: bool
     unattended: str
 
     def answer(self, choice: str | None = None, argument: str = "") -> Answer:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import (
     Change,
@@ -205,7 +206,7 @@ class DiffReader:
         if self._limit is not None and not section.left_out:
             self._size += len(line.encode(errors="replace")) + 1
             if self._size > self._limit:
-                raise CrucibleError("error.too_big", file=self._name, limit=self._limit // 2**20)
+                raise limits.too_big(self._name, self._limit)
 
 
 def _unquote(path: str) -> str:

@@ -9,6 +9,10 @@ SEATS = 32
 REPLY_CHARACTERS = 200_000
 
 
+def too_big(name: str, limit: int = FILE_BYTES) -> CrucibleError:
+    return CrucibleError("error.too_big", file=name, limit=limit // 2**20)
+
+
 def too_long() -> CrucibleError:
     return CrucibleError("error.too_long", limit=f"{QUESTION_CHARACTERS:,}")
 

@@ -9,11 +9,19 @@ import msgspec
 
 from crucible_tui.core import events
 from crucible_tui.core.changes import Check, Patch
-from crucible_tui.core.messages import Message
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import USER, Seat, Status, Turn, Usage, total
 
 FOLLOWUP = "followup"
 T = TypeVar("T")
+
+
+def from_log(value: Any, kind: type[T]) -> T:
+    """A value that a flow can't go on without. It comes from a log, and a log from anyone."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise CrucibleError("log.cannot_continue", detail=str(error)) from error
 
 
 def _typed(value: Any, kind: type[T]) -> T | None:

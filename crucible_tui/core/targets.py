@@ -48,9 +48,6 @@ class TargetFile(Record, frozen=True):
             for line in self.lines
         )
 
-    def has_line(self, number: int) -> bool:
-        return self.first_shown(number, number) is not None
-
     def first_shown(self, first: int, last: int) -> int | None:
         shown = (line.number for line in self.lines if line.sign != "@")
         return min((number for number in shown if first <= number <= last), default=None)

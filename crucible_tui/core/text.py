@@ -49,6 +49,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
 
 
+def spelt_out(command: str) -> str:
+    """For approval: a line break or an escape, dropped or obeyed, could hide a second command."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in command)
+
+
 def fold(text: str) -> str:
     """The form in which text is searched and names are compared."""
     return _normalised("NFKC", text).casefold()

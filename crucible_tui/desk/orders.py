@@ -34,6 +34,9 @@ class Order:
     def has_subject(self) -> bool:
         return bool(self.question or self.options.get("conversation") or self.format == "review")
 
+    def with_options(self, **options: Any) -> Order:
+        return replace(self, options=self.options | options)
+
     def with_defaults(self, **options: Any) -> Order:
         return replace(self, options=options | self.options)
 

@@ -39,7 +39,7 @@ def prepared(desk: Desk, order: Order) -> Order:
 
 
 def _with(order: Order, **options: Any) -> Order:
-    return replace(order, options=order.options | msgspec.to_builtins(options))
+    return order.with_options(**msgspec.to_builtins(options))
 
 
 def _council(desk: Desk, order: Order) -> Order:

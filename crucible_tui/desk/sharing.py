@@ -48,13 +48,13 @@ def shareable(log: Log) -> Log:
 
 
 def exported(desk: Desk, log: Log, kind: str, language: str | None = None) -> str:
+    if kind == "json":
+        return dumps(as_data(log.state(), desk.strings))
     shared = shareable(log)
     if kind == "session":
         unknown = b"".join(line + b"\n" for line in shared.unknown)
         return (encode([shared.began, *shared.events]) + unknown).decode(errors="replace")
     state = shared.state()
-    if kind == "json":
-        return dumps(as_data(log.state(), desk.strings))
     strings = desk.locales[language or state.brief.language]
     if kind == "md":
         return as_markdown(state, strings)

@@ -18,6 +18,7 @@ from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import CrucibleError, Halt, Message, say
 from crucible_tui.core.names import split_address
 from crucible_tui.core.records import USER, Brief, Seat, Turn, TurnKind, turn_id
+from crucible_tui.core.state import from_log
 from crucible_tui.engine import turns
 from crucible_tui.engine.calling import Caller
 from crucible_tui.engine.session import LiveTurn, Session
@@ -175,10 +176,7 @@ class LiveFloor:
         async def asked() -> Any:
             return await self._ask(question)
 
-        try:
-            return msgspec.convert(await self.remember(question.key, asked), Answer)
-        except msgspec.ValidationError as error:
-            raise CrucibleError("log.cannot_continue", detail=str(error)) from error
+        return from_log(await self.remember(question.key, asked), Answer)
 
     def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
         key = turn_id(self.brief.format, phase, round_number, USER)

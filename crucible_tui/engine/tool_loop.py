@@ -13,7 +13,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import msgspec
 
@@ -23,14 +22,14 @@ from crucible_tui.core.lane import Lane, LaneError, Shape, Site
 from crucible_tui.core.messages import CrucibleError, say
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Usage
-from crucible_tui.core.text import clean, one_line
+from crucible_tui.core.state import from_log
+from crucible_tui.core.text import clean, one_line, spelt_out
 from crucible_tui.engine.calling import Caller, Reply
 from crucible_tui.engine.session import LiveTurn, Session
 from crucible_tui.engine.shop import LiveShop
 from crucible_tui.engine.tool_talk import READING, TOOLS, Call, calls_in, instructions, small_offer
 from crucible_tui.workspace.tools import REPLY_CHARACTERS, FileTools
 
-T = TypeVar("T")
 _EDITING = ("write", "replace")
 _OPTIONAL = {"read": ("start",), "search": ("path",)}
 _WORDS_A_STEP, _WORDS_A_SMALL_STEP = 2000, 200
@@ -49,11 +48,6 @@ class _Step(msgspec.Struct):
 class _Outcome(msgspec.Struct):
     text: str
     failed: bool = False
-
-
-def _spelt_out(command: str) -> str:
-    """What the user approves must be what runs, so nothing in it may be invisible."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in command)
 
 
 @dataclass
@@ -106,7 +100,7 @@ class ToolLoop:
                 cut = cut + 1 if reply.truncated and calls is None else 0
                 if cut == _MOST_CUT_STEPS:
                     raise LaneError("capped")
-            step = self._recorded(key, _Step)
+            step = from_log(records[key], _Step)
             results = await self._results(key, step.reply)
             spent += step.cost
             self._made += calls_in(step.reply) or []
@@ -119,12 +113,6 @@ class ToolLoop:
         limits = {"steps": works.max_steps, "cost": f"{works.max_cost:g}"}
         self.caller.notice(say("notice.tool_limit", seat=live.seat, **limits))
         return Reply("", True, Usage(), self.cue.prompt)
-
-    def _recorded(self, key: str, kind: type[T]) -> T:
-        try:
-            return msgspec.convert(self.session.state.records[key], kind)
-        except msgspec.ValidationError as error:
-            raise CrucibleError("log.cannot_continue", detail=str(error)) from error
 
     def _first_look(self) -> list[Material]:
         """A small model can't find its way, so it is handed the files that the task names."""
@@ -187,7 +175,7 @@ class ToolLoop:
     async def _once(self, key: str, call: Call) -> _Outcome:
         """A call that is on record is not made again, unless its edit has been lost."""
         if key in self.session.state.records:
-            outcome = self._recorded(key, _Outcome)
+            outcome = from_log(self.session.state.records[key], _Outcome)
             if call["tool"] in _EDITING and not (outcome.failed or self.holds_earlier_work):
                 with suppress(OSError, ValueError):
                     await self._use(call)
@@ -213,7 +201,7 @@ class ToolLoop:
             raise ValueError(f"It needs a string for: {', '.join(wrong)}.")
         arguments = [call[key] for key in TOOLS[name]]
         if name == "run":
-            if not await self.site.permit(f"execute: {_spelt_out(call['command'])}"):
+            if not await self.site.permit(f"execute: {spelt_out(call['command'])}"):
                 raise PermissionError("The user did not allow it. Go on without it.")
             check = await self.shop.workshop.run(self.live.seat, call["command"])
             how = "Ran out of time" if check.timed_out else "Passed" if check.passed else "Failed"

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from rich.cells import cell_len, set_cell_size
-
 from crucible_tui.evaluation.scoring import METHODS, answers_of
 from crucible_tui.evaluation.trials import Trial
 from crucible_tui.storage.locales import Strings
 from crucible_tui.views.blocks import dollars
+from crucible_tui.views.columns import aligned
 
 _COLUMNS = ("method", "accuracy", "accuracy_when_answered", "said_yes", "calls", "tokens")
 _CHECKS = ("badges", "speech_quotes", "ruling_quotes", "flips")
@@ -32,11 +31,6 @@ def _tokens(usage: dict[str, Any]) -> str:
     return f"{usage['input_tokens'] + usage['output_tokens']:,}"
 
 
-def _aligned(rows: list[list[str]]) -> str:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows)
-
-
 def as_text(result: dict[str, Any], t: Strings) -> str:
     table = [[t(f"evaluation.{column}") for column in _COLUMNS]]
     for name in METHODS:
@@ -51,7 +45,7 @@ def as_text(result: dict[str, Any], t: Strings) -> str:
     cost = dollars(usage["cost_usd"], t)
     parts = [
         t("evaluation.title", model=result["model"], done=result["questions"], count=result["of"]),
-        *([_aligned(table), _aligned(checks), t("evaluation.how")] if result["questions"] else []),
+        *([aligned(table), aligned(checks), t("evaluation.how")] if result["questions"] else []),
         *([t("evaluation.grammar")] if result["grammar"] and result["questions"] else []),
         t("cost.spent", count=usage["calls"], tokens=_tokens(usage), cost=cost),
     ]

@@ -6,13 +6,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-import msgspec
-
 from crucible_tui.core import limits
 from crucible_tui.core.floor import Floor
-from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Brief, Persona, Seat, Tier
-from crucible_tui.core.state import State
+from crucible_tui.core.state import State, from_log
 
 T = TypeVar("T")
 
@@ -68,7 +66,4 @@ class Format:
 
 
 def options_of(brief: Brief, kind: type[T]) -> T:
-    try:
-        return msgspec.convert(brief.options, kind)
-    except msgspec.ValidationError as error:
-        raise CrucibleError("log.cannot_continue", detail=str(error)) from error
+    return from_log(brief.options, kind)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from crucible_tui.core.text import spelt_out
 from crucible_tui.lanes.faults import hide_keys
 from crucible_tui.storage.confinement import confined
 
@@ -69,6 +70,4 @@ class ToolCall:
             what = ", ".join(self.paths)
         if not what and self.arguments:
             what = f"{json.dumps(self.arguments, ensure_ascii=False)} ({self.title})"
-        line = hide_keys(f"{self.kind}: {what or ', '.join(self.paths) or self.title}")
-        # Spelt out, not dropped: a line break or an escape could hide a second command.
-        return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+        return spelt_out(hide_keys(f"{self.kind}: {what or ', '.join(self.paths) or self.title}"))

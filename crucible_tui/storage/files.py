@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import IO, Any, TypeVar
 
 import msgspec
 
@@ -79,19 +79,15 @@ def explained(key: str, path: Path | str) -> Iterator[None]:
         raise CrucibleError(key, file=str(path), detail=error.strerror or str(error)) from error
 
 
-def read_limited(stream: BinaryIO, name: str, limit: int = limits.FILE_BYTES) -> bytes:
+def read_limited(stream: IO[bytes], name: str, limit: int = limits.FILE_BYTES) -> bytes:
     """In parts, since one read would set aside the whole limit however little there is."""
     parts, left = [], limit + 1
     while left and (part := stream.read(min(left, _READ_BYTES))):
         parts.append(part)
         left -= len(part)
     if not left:
-        raise _too_big(name, limit)
+        raise limits.too_big(name, limit)
     return b"".join(parts)
-
-
-def _too_big(name: str, limit: int) -> CrucibleError:
-    return CrucibleError("error.too_big", file=name, limit=limit // 2**20)
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
@@ -99,7 +95,7 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
         raise CrucibleError("error.folder", file=str(path))
     with explained("error.read", path), path.open("rb") as stream:
         if os.fstat(stream.fileno()).st_size > limit:
-            raise _too_big(str(path), limit)
+            raise limits.too_big(str(path), limit)
         return read_limited(stream, str(path), limit)
 
 

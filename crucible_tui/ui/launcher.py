@@ -92,7 +92,7 @@ class Launcher:
                 file = answer.values["file"]
                 return replace(order, context=(typed_path(file),) if file else ())
         elif order.format == "panel":
-            alone = replace(order, options=order.options | {"single_voice": True})
+            alone = order.with_options(single_voice=True)
             if (
                 not order.options.get("single_voice")
                 and prepared(self.desk, alone).options["single_voice"]

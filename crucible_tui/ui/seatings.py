@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import in_language
@@ -50,17 +50,13 @@ def offer(desk: Desk, order: Order) -> tuple[list[tuple[str, str]], str]:
     return named(*usual[order.format], PICK), PICK if options.get(_PICKED[order.format]) else value
 
 
-def _with(order: Order, **options: Any) -> Order:
-    return replace(order, options=order.options | options)
-
-
 def seated(order: Order, value: str) -> Order:
     if order.format != "council":
         extended = {"extended": value == "extended"} if order.format == "debate" else {}
-        return _with(order, **{_PICKED[order.format]: []}, **extended)
+        return order.with_options(**{_PICKED[order.format]: []}, **extended)
     if order.options.get("mode") == "solo":
-        return _with(order, personas=[value])
-    return _with(order, bench=None if value == "chair" else value)
+        return order.with_options(personas=[value])
+    return order.with_options(bench=None if value == "chair" else value)
 
 
 async def pick(app: CrucibleApp, order: Order) -> Order:
@@ -82,7 +78,7 @@ async def pick(app: CrucibleApp, order: Order) -> Order:
 
     def remarks(values: list[str]) -> list[Line]:
         try:
-            plan = make_plan(desk, replace(_with(plain, **{key: values}), question="?"))
+            plan = make_plan(desk, replace(plain.with_options(**{key: values}), question="?"))
         except CrucibleError as error:
             return [Line(t.tell(error.message), tone="warn")]
         return [Line(text, tone="muted") for text in announcement(plan, t)]
@@ -90,4 +86,4 @@ async def pick(app: CrucibleApp, order: Order) -> Order:
     values = await app.push_screen_wait(
         Checklist(t(f"home.pick.{order.format}"), options, ticked, remarks)
     )
-    return order if values is None else _with(plain, **{key: values})
+    return order if values is None else plain.with_options(**{key: values})

@@ -21,8 +21,8 @@ async def run_command(command: str, folder: Path, time_limit: float) -> Check:
     # Should the worktree lose its .git file, git must not find some repository further up.
     ceiling = {"GIT_CEILING_DIRECTORIES": os.path.realpath(folder.parent)}
     try:
-        argv = unaimed(["sh", "-c", command])
-        child = await Child.start(argv, cwd=folder, env=ceiling, merge_errors=True)
+        argv = ["sh", "-c", command]
+        child = await Child.start(argv, cwd=folder, env=unaimed(ceiling), merge_errors=True)
     except (OSError, ValueError) as error:
         return Check(clean(command), False, clean(str(error)))
     child.stdin.close()

@@ -87,11 +87,8 @@ class Comparer:
                     self._read_as_text(section, on_disk=command == "diff-index")
                 size += sum(len(line.text.encode(errors="replace")) + 2 for line in section.lines)
                 if size > limits.FILE_BYTES:
-                    raise self._too_big()
+                    raise limits.too_big(self._name)
                 yield section
-
-    def _too_big(self) -> CrucibleError:
-        return CrucibleError("error.too_big", file=self._name, limit=limits.FILE_BYTES // 2**20)
 
     def _read_as_text(self, section: Section, *, on_disk: bool) -> None:
         """Git calls UTF-16 binary, and whatever an attribute tells it to. Look for ourselves."""
@@ -136,4 +133,4 @@ class Comparer:
             return data
         if b"\0" in data and not start.startswith(_WIDE_MARKS):
             return None
-        raise self._too_big()
+        raise limits.too_big(self._name)

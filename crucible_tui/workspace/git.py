@@ -68,10 +68,9 @@ def _aiming_variables() -> list[str]:
     return [name for name in ours if not name.startswith(_HARMLESS)]
 
 
-def unaimed(argv: Sequence[str], variables: Mapping[str, str] | None = None) -> list[str]:
-    """`argv` for a `Child`, without inherited variables that aim git at the user's repository."""
-    unset = [f"-u{name}" for name in _aiming_variables() if name not in (variables or {})]
-    return ["env", *unset, *argv] if unset else list(argv)
+def unaimed(variables: Mapping[str, str]) -> dict[str, str | None]:
+    """A `Child`'s `env`, less the inherited variables that aim git at the user's repository."""
+    return {**dict.fromkeys(_aiming_variables()), **variables}
 
 
 def _text(output: bytes) -> str:
@@ -140,7 +139,7 @@ class Git:
     ) -> bytes:
         """Git ends with a cancelled task or a killed process, so it never races the clean-up."""
         try:
-            child = await Child.start(unaimed(self._argv(arguments), self._added), env=self._added)
+            child = await Child.start(self._argv(arguments), env=unaimed(self._added))
         except OSError as error:
             raise GitError(str(error)) from error
         try:

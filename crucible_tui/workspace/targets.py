@@ -11,7 +11,7 @@ from typing import IO
 from crucible_tui.core.diff_reader import assemble
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target, TargetFile, TargetLine, clean_lines, clean_path
-from crucible_tui.storage.files import decode, explained, read_bytes
+from crucible_tui.storage.files import decode, explained, read_bytes, read_limited
 from crucible_tui.workspace.comparing import LARGEST_COMPARED, Comparer
 from crucible_tui.workspace.diffs import review_sections
 from crucible_tui.workspace.git import find_repository
@@ -57,9 +57,7 @@ def _read_patch(stream: IO[bytes], name: str) -> Target:
     wide = stream.read(2) in (b"\xff\xfe", b"\xfe\xff")
     stream.seek(0)
     if wide:  # PowerShell's `>` writes UTF-16.
-        data = stream.read(PATCH_BYTES + 1)
-        if len(data) > PATCH_BYTES:
-            raise CrucibleError("error.too_big", file=name, limit=PATCH_BYTES // 2**20)
+        data = read_limited(stream, name, PATCH_BYTES)
         stream = io.BytesIO(decode(data, name).text.encode())
     return assemble(review_sections(stream, name), name)
 

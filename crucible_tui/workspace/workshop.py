@@ -16,13 +16,10 @@ from crucible_tui.core.targets import clean_path
 from crucible_tui.storage.files import decode, explained, write_atomically
 from crucible_tui.workspace.commands import run_command
 from crucible_tui.workspace.delivery import Delivery
-from crucible_tui.workspace.git import find_repository
 from crucible_tui.workspace.patches import describe, file_safe, patch_file
 from crucible_tui.workspace.private import PrivateRepository
 from crucible_tui.workspace.sweeping import clear, folders_in
 from crucible_tui.workspace.worktree import Note, Worktree
-
-__all__ = ["Workshop", "find_repository"]
 
 _SETUP_LINES = 40
 

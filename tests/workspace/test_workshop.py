@@ -9,7 +9,7 @@ from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.workspace.commands import OUTPUT_BYTES
-from crucible_tui.workspace.workshop import find_repository
+from crucible_tui.workspace.git import find_repository
 from tests.bench import wait_until_gone
 from tests.workspace.repos import Repo, files_in, git, write
 

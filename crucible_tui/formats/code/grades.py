@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 import msgspec
 
-from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import Turn
-
-T = TypeVar("T")
+from crucible_tui.core.state import from_log
 
 
 class Score(msgspec.Struct):
@@ -43,17 +41,9 @@ def unmet(scores: Sequence[Score]) -> list[int]:
     return [score.criterion for score in scores if not score.met]
 
 
-def _read(value: Any, kind: type[T]) -> T:
-    """A ruling may come from a log, and a log from anyone."""
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise CrucibleError("log.cannot_continue", detail=str(error)) from error
-
-
 def grade_in(turn: Turn) -> Grade:
-    return _read(turn.ruling, Grade)
+    return from_log(turn.ruling, Grade)
 
 
 def places_in(turn: Turn) -> list[Place]:
-    return _read((turn.ruling or {}).get("ranking"), list[Place])
+    return from_log((turn.ruling or {}).get("ranking"), list[Place])

@@ -113,7 +113,6 @@ class Debate:
             f"debate/move/{held}",
             held,
             converged=firm == 2,
-            may_argue=self.options.mode == "participatory",
             unattended=TO_VERDICT if enough else ANOTHER_ROUND,
         )
         return await self.floor.ask(move)

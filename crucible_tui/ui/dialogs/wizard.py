@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from crucible_tui.core.asking import Answer, Field, Form
 from crucible_tui.core.messages import CrucibleError, say
@@ -96,9 +96,6 @@ class Wizard:
             place += 1 if answer.choice == "next" else -1
         return self.order
 
-    def _with(self, **options: Any) -> Order:
-        return replace(self.order, options=self.order.options | options)
-
     def _move(self) -> _Step:
         t = self.desk.strings
         moves = tuple(
@@ -110,7 +107,10 @@ class Wizard:
             if values["move"] == order.format:
                 return order
             return replace(
-                self._with(lanes=[]), question=order.question, format=values["move"], seats={}
+                self.order.with_options(lanes=[]),
+                question=order.question,
+                format=values["move"],
+                seats={},
             )
 
         def check(order: Order) -> list[str]:
@@ -163,11 +163,13 @@ class Wizard:
             if order.format == "relay":
                 return replace(order, seats={seat: lane for seat, lane in values.items() if lane})
             first, *others = (lane for name, lane in values.items() if name != "judge")
-            return self._with(lanes=[first, *filter(None, others)], judge=values["judge"] or None)
+            return self.order.with_options(
+                lanes=[first, *filter(None, others)], judge=values["judge"] or None
+            )
 
         def check(order: Order) -> list[str]:
             # The rubric is the next step's business.
-            sound = replace(order, options=order.options | {"criteria": default_rubric(self.desk)})
+            sound = order.with_options(criteria=default_rubric(self.desk))
             return announcement(make_plan(self.desk, sound), t)[:-1]
 
         return _Step(tuple(fields), apply, check)
@@ -197,7 +199,9 @@ class Wizard:
             lists = {name: _lines(values.get(name, "")) for name in ("verify", "setup", "scope")}
             # Every line is a criterion here, whether or not the user typed its dash.
             criteria = [c for line in _lines(values["criteria"]) for c in read_rubric(line)]
-            return self._with(criteria=criteria, cap=int(values.get("cap", USUAL_CAP)), **lists)
+            return self.order.with_options(
+                criteria=criteria, cap=int(values.get("cap", USUAL_CAP)), **lists
+            )
 
         def check(order: Order) -> list[str]:
             make_plan(self.desk, order)
