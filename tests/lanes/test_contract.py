@@ -66,7 +66,8 @@ async def test_the_request_and_its_usage_cross_unchanged(lane, provider):
 
 @pytest.mark.parametrize("kind", [EMBEDDED])
 async def test_the_embedded_model_keeps_to_the_shape_and_the_cap(lane):
-    heard = await hear(lane, replace(REQUEST, max_tokens=12, shape=Shape(badge=True, support=True)))
+    # The longest badge has 20 characters, and a model may spend a token on each.
+    heard = await hear(lane, replace(REQUEST, max_tokens=20, shape=Shape(badge=True, support=True)))
     assert read_speech(heard.text).badge
-    assert heard.finish.truncated and heard.finish.output_tokens == 12
+    assert heard.finish.truncated and heard.finish.output_tokens == 20
     assert heard.finish.input_tokens > 10 and lane.info.price.of(100, 100) == 0
