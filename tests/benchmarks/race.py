@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-FILES, LANES, RUNS = 10_000, 3, 5
+FILES, LANES, RUNS = 10_000, 3, 25
 AGENT = 'cat >/dev/null; echo "# $CRUCIBLE_TURN" >> d0/f0.py; echo Done.'
 SCORES = [{"criterion": number, "met": True} for number in (1, 2, 3)]
 RANKING = {"ranking": [{"attempt": letter, "scores": SCORES} for letter in "ABC"]}
