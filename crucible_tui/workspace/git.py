@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, one_line
@@ -55,6 +56,8 @@ PATCH_OPTIONS = (
     "--src-prefix=a/",
     "--dst-prefix=b/",
 )
+_First = TypeVar("_First")
+_Second = TypeVar("_Second")
 
 
 class GitError(CrucibleError):
@@ -184,6 +187,16 @@ class Git:
             if status:
                 errors.seek(0)
                 raise GitError(errors.read().decode(errors="replace"))
+
+
+async def both(first: Awaitable[_First], second: Awaitable[_Second]) -> tuple[_First, _Second]:
+    """Two jobs at once. A failure waits for the other job, so that no git is left running."""
+    one, other = await asyncio.gather(first, second, return_exceptions=True)
+    if isinstance(one, BaseException):
+        raise one
+    if isinstance(other, BaseException):
+        raise other
+    return one, other
 
 
 def find_repository(cwd: Path) -> Path:

@@ -13,7 +13,14 @@ from pathlib import Path
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import write_atomically
-from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError, borrow_objects, copy_index
+from crucible_tui.workspace.git import (
+    PATCH_OPTIONS,
+    Git,
+    GitError,
+    borrow_objects,
+    both,
+    copy_index,
+)
 from crucible_tui.workspace.removal import remove
 from crucible_tui.workspace.staging import listing, stage
 
@@ -66,7 +73,11 @@ class PrivateRepository:
         user = Git(repository)
         wanted = ("index", "objects", "info/exclude", "info/attributes", "shallow", "lfs")
         asked = [word for name in wanted for word in ("--git-path", name)]
-        hashing, *found = (await user.text("rev-parse", "--show-object-format", *asked)).split("\n")
+        layout, head = await both(
+            user.text("rev-parse", "--show-object-format", *asked),
+            user.text("rev-parse", "--verify", "--quiet", "HEAD", fine=(0, 1)),
+        )
+        hashing, *found = layout.split("\n")
         theirs = {name: repository / path for name, path in zip(wanted, found, strict=True)}
         remove(self.path)  # Half of one, from a process that was killed.
         self.path.mkdir(parents=True)
@@ -76,14 +87,12 @@ class PrivateRepository:
         for name in ("info/exclude", "info/attributes", "shallow"):
             with suppress(FileNotFoundError):
                 shutil.copyfile(theirs[name], self.path / name)
-        await self._configure(user, theirs["lfs"])
-        head = await user.text("rev-parse", "--verify", "--quiet", "HEAD", fine=(0, 1))
         with self.scratch_index() as index:
             copy_index(theirs["index"], index)
             git = user.using(
                 *_WHOLE_TREE, GIT_INDEX_FILE=index, GIT_OBJECT_DIRECTORY=self.path / "objects"
             )
-            tree = await _present_files(git, ours)
+            tree, _ = await both(_present_files(git, ours), self._configure(user, theirs["lfs"]))
         parent = ("-p", head) if head else ()
         base = await self.git.using(**IDENTITY).text(
             "commit-tree", *parent, "-m", "The files as the session found them", tree

@@ -8,7 +8,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from crucible_tui.storage.processes import Child
+from crucible_tui.storage.processes import run_quietly
 
 
 def remove(path: Path) -> None:
@@ -27,13 +27,7 @@ def remove(path: Path) -> None:
 
 
 async def remove_large(path: Path) -> None:
-    """Threads that each delete many files mostly wait for one another, so `rm` goes first."""
-    with suppress(OSError):
-        child = await Child.start(["rm", "-rf", "--", str(path)])
-        try:
-            await child.process.wait()
-        finally:
-            await child.stop()
+    await run_quietly(["rm", "-rf", "--", str(path)])
     if os.path.lexists(path):
         await asyncio.to_thread(remove, path)
 

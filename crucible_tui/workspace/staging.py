@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 
-from crucible_tui.workspace.git import Git
+from crucible_tui.workspace.git import Git, both
 
 # What running a project leaves behind, whether or not the project thought to ignore it.
 CACHE_FOLDERS = (
@@ -45,34 +45,38 @@ async def unlisted(git: Git) -> list[str]:
 
 async def stage(git: Git, skip: Callable[[str], bool], *, enter_repositories: bool) -> str:
     """Record the files as they are, and return their tree."""
+    differing, others = await both(changed(git), unlisted(git))
     statuses = {
         path: status
-        for path, status in (await changed(git)).items()
+        for path, status in differing.items()
         if not skip(path) and not _BYTECODE.search(path)
     }
     # Removals go first, since a file may have become a folder or a folder a file.
-    await _update(git, [path for path in statuses if statuses[path] == "D"], "--force-remove")
-    new = await _new_files(git, skip, enter_repositories)
+    if removed := [path for path in statuses if statuses[path] == "D"]:
+        await _update(git, removed, "--force-remove")
+        others = await unlisted(git)
+    if enter_repositories:
+        others = await _inside_repositories(git, others, skip)
+    new = [path for path in others if not skip(path) and not path.endswith("/")]
     edited = [path for path in statuses if statuses[path] != "D"]
     await _update(git, edited + new, "--add", "--remove", "--replace")
     return await git.text("write-tree")
 
 
-async def _new_files(git: Git, skip: Callable[[str], bool], enter_repositories: bool) -> list[str]:
+async def _inside_repositories(
+    git: Git, others: list[str], skip: Callable[[str], bool]
+) -> list[str]:
     """Project generators run `git init`, and git looks into such a folder only if it lists a file
     there already. So a placeholder is listed for as long as it takes to look."""
     entered: set[str] = set()
-    while True:
-        found = [path for path in await unlisted(git) if not skip(path)]
-        nested = {path for path in found if path.endswith("/")} - entered
-        if not (enter_repositories and nested):
-            break
+    while nested := {path for path in others if path.endswith("/") and not skip(path)} - entered:
         empty = await git.text("hash-object", "-w", "--stdin")
         entries = [f"100644 {empty}\t{folder}{_PLACEHOLDER}" for folder in nested]
         await git.run("update-index", "-z", "--index-info", feed=listing(entries))
         entered |= nested
+        others = await unlisted(git)
     await _update(git, [folder + _PLACEHOLDER for folder in entered], "--force-remove")
-    return [path for path in found if not path.endswith("/")]
+    return others
 
 
 async def _update(git: Git, paths: list[str], *options: str) -> None:

@@ -12,13 +12,18 @@ from pathlib import Path
 import msgspec
 
 from crucible_tui.storage.files import private_folder, write_atomically
-from crucible_tui.workspace.git import Git, copy_index
+from crucible_tui.storage.processes import run_quietly
+from crucible_tui.workspace.git import Git, both, copy_index
 from crucible_tui.workspace.patches import patch_file
 from crucible_tui.workspace.private import PrivateRepository
 from crucible_tui.workspace.removal import remove, remove_large
 from crucible_tui.workspace.staging import changed, listing, stage, unlisted
 
 _BACKDATED_SECONDS = 4
+# Measured, with git's one more reading of the file. It only picks the quicker of two safe ways.
+_SECONDS_TO_BACKDATE_A_FILE = 50e-6
+# The clock that stamps files lags by up to this much.
+_CLOCK_TICK = 0.01
 
 
 class Note(msgspec.Struct):
@@ -79,24 +84,36 @@ class Worktree:
             add = ("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout")
             await self._private.git.run(*add, self.path, self._private.base)
         await self._git.run("read-tree", "--reset", "-u", tree)
-        await asyncio.to_thread(self._backdate, await self._git.names("ls-files", "-z"))
-        await self._git.run("update-index", "-q", "--ignore-submodules", "--refresh")
+        await self._settle()
         copy_index(self._index, self._record / "index")
 
-    def _backdate(self, paths: list[str]) -> None:
-        """Git reads every file that is as new as the index, to the second, at every look. Once
-        they are older, it needs to read them only once more, and any edit shows in their times."""
-        earlier, edge = time.time() - _BACKDATED_SECONDS, int(self._index.stat().st_mtime)
+    async def _settle(self) -> None:
+        """Git reads every file that is as new as the index, to the second, at every look. So the
+        index is made newer than the files, after which any edit shows in their times."""
+        paths = await self._git.names("ls-files", "-z")
+        edge = int(self._index.stat().st_mtime)
 
         def is_new(path: str) -> bool:
             with suppress(OSError):
-                return os.lstat(f"{self.path}/{path}").st_mtime >= edge
+                return os.lstat(self.path / path).st_mtime >= edge
             return True
 
         # They were written in this order. One that is missed is only read more often.
-        for path in paths[bisect_left(paths, True, key=is_new) :]:
-            with suppress(OSError):
-                os.utime(f"{self.path}/{path}", (earlier, earlier), follow_symlinks=False)
+        new = paths[bisect_left(paths, True, key=is_new) :]
+        until_next_second = edge + 1 + _CLOCK_TICK - time.time()
+        if until_next_second < len(new) * _SECONDS_TO_BACKDATE_A_FILE:
+            await asyncio.sleep(until_next_second)
+            self._index.touch()
+        else:
+            await self._backdate(new, edge - _BACKDATED_SECONDS)
+
+    async def _backdate(self, paths: list[str], when: int) -> None:
+        earlier = self._kept / "earlier"
+        earlier.touch()
+        os.utime(earlier, (when, when))
+        touch = ["xargs", "-0", "touch", "-chr", str(earlier), "--"]
+        await run_quietly(touch, self.path, listing(paths))
+        await self._git.run("update-index", "-q", "--ignore-submodules", "--refresh")
 
     async def note_setup(self, note: Note) -> None:
         note.made = set(map(os.fsencode, await unlisted(self._git)))
@@ -130,14 +147,15 @@ class Worktree:
             await self._git.run("read-tree", "--reset", tree)
         installed = set(map(os.fsdecode, note.installed))
         kept_folders = tuple(path for path in installed if path.endswith("/"))
+        others, edited = await both(self._everything_unlisted(), changed(self._git))
         # Ignored files go too: tests that pass only with one would not pass for the user.
-        for path in await self._everything_unlisted():
+        for path in others:
             if path in installed or path.startswith(kept_folders):
                 continue
             if not (path.endswith("/") and any(kept.startswith(path) for kept in installed)):
                 await asyncio.to_thread(remove, self.path / path)
         spared = self._still_as_setup_left(note).difference(differing)
-        if stale := [path for path in await changed(self._git) if path not in spared]:
+        if stale := [path for path in edited if path not in spared]:
             await self._git.run("checkout-index", "-fuz", "--stdin", feed=listing(stale))
         if installed:  # Setup's folders were spared whole, but may hold more than it put there.
             for path in await unlisted(self._git):

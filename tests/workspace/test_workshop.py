@@ -8,6 +8,7 @@ import pytest
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.workspace import worktree
 from crucible_tui.workspace.commands import OUTPUT_BYTES
 from crucible_tui.workspace.git import find_repository
 from tests.bench import wait_until_gone
@@ -76,6 +77,22 @@ async def test_every_kind_of_change_applies_back(project, open_shop, session):
     await shop.apply(patch)
     assert await shop.is_applied(patch)
     assert files_in(project.path) == made and project.fingerprint()["index"] == index
+
+
+@pytest.mark.parametrize("way", ["wait", "backdate", "backdating fails"])
+async def test_an_instant_edit_of_the_same_size_is_seen(way, project, open_shop, monkeypatch):
+    monkeypatch.setattr(worktree, "_SECONDS_TO_BACKDATE_A_FILE", 10 if way == "wait" else -10)
+    if way == "backdating fails":
+        monkeypatch.setattr(worktree, "run_quietly", lambda *_: asyncio.sleep(0))
+    project.write({"-x y.py": "old\n"})
+    shop = open_shop()
+    folder = await shop.worktree("p1", Patch(), "p1")
+    assert git(folder, "diff-files") == ""
+    if way != "backdating fails":
+        index = folder / git(folder, "rev-parse", "--git-path", "index").strip()
+        assert (folder / "-x y.py").stat().st_mtime < int(index.stat().st_mtime)
+    (folder / "-x y.py").write_text("new\n")
+    assert (await shop.collect("p1", "p1")).files == ["-x y.py"]
 
 
 async def test_converted_line_ends_stay_converted(project, open_shop):
