@@ -27,8 +27,6 @@ def _normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 def clean(text: str) -> str:
     """Drop terminal escapes and controls, mend surrogates, and normalise line ends and form."""
-    if text.isprintable():
-        return _normalised("NFC", text)
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _ESCAPE_SEQUENCE.sub("", _LINE_END.sub("\n", text))

@@ -22,8 +22,8 @@ from crucible_tui.workspace.staging import changed, listing, stage, unlisted
 _BACKDATED_SECONDS = 4
 # Measured, with git's one more reading of the file. It only picks the quicker of two safe ways.
 _SECONDS_TO_BACKDATE_A_FILE = 50e-6
-# The clock that stamps files lags by up to this much.
-_CLOCK_TICK = 0.01
+# The clock that stamps files lags, by less than this.
+_CLOCK_TICK = 0.02
 
 
 class Note(msgspec.Struct):
