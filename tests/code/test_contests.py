@@ -49,9 +49,8 @@ def test_missing_scores_are_asked_for_and_make_no_tie(scene, bench):
     assert "did not score" in result.err
 
 
-@pytest.mark.parametrize(
-    ("move", "reply"), [("race", {"text": "A is best."}), ("forge", {"json": ranking("XY")})]
-)
+@pytest.mark.parametrize("move", ["race", "forge"])
+@pytest.mark.parametrize("reply", [{"text": "A is best."}, {"json": ranking("XY")}])
 def test_an_unreadable_ranking_has_no_winner(move, reply, scene, bench):
     bench.script("/verdict/", **reply)
     assert outcome(scene.run(move, "--apply")) == (1, "no_verdict", None, None)

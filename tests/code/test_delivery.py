@@ -65,9 +65,8 @@ def sent_away(scene, bench, tmp_path, change=lambda text: text):
     return file
 
 
-@pytest.mark.parametrize(
-    ("way", "option"), [("resume", "--verify"), ("fork", "--setup"), ("folder", "--setup")]
-)
+@pytest.mark.parametrize("option", ["--verify", "--setup"])
+@pytest.mark.parametrize("way", ["resume", "fork", "folder"])
 def test_someone_elses_commands_do_not_run_unasked(way, option, scene, bench, tmp_path):
     ran = tmp_path / "ran"
     bench.script("/work/", fault="401", times=1)

@@ -49,6 +49,7 @@ def test_a_question_that_nobody_is_there_to_answer_is_reported(scene, bench):
     ("ruling", "verify", "ending"),
     [
         (revise("major"), "true", ("cap", True)),
+        (grade(met=(1, 1, 0)), "true", ("cap", True)),
         (grade("REJECT"), "true", ("reject", True)),
         (grade(), "false", ("build_failed", False)),
     ],
