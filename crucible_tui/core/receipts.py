@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from crucible_tui.core.patterns import deferred
 from crucible_tui.core.records import USER, Quote
 from crucible_tui.core.speech import LABEL_TAG, blockquotes, own_words, read_speech
 from crucible_tui.core.text import clean, fold, one_line
@@ -19,22 +20,22 @@ FEWEST_WORDS = 3
 # With enough ellipses, any sentence can be picked out of a long speech word by word.
 _MOST_FRAGMENTS = 8
 _SPARE_TRIES = 20
-_TOKEN = re.compile(
+_TOKEN = deferred(
     r"(?:(?<![\w%)])[-−+])?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*"
     r"|[^\W\d_]+(?:['’ʼ][^\W\d_]+)*|[$€£¥₩%％<>≤≥≠]"
 )
-_LINE_MARKER = re.compile(r"^ *(?:\d{1,3}[.)] |(?:> ?)+)", re.MULTILINE)
-_ELLIPSIS = re.compile(r"[\[(]?(?:…+|⋯+|\.{3,}|\. \. \.)[\])]?")
-_UNSPACED_SCRIPT = re.compile("[가-힣\u3040-\u30ff\u4e00-\u9fff]")
-_NEGATION = re.compile(
+_LINE_MARKER = deferred(r"^ *(?:\d{1,3}[.)] |(?:> ?)+)", re.MULTILINE)
+_ELLIPSIS = deferred(r"[\[(]?(?:…+|⋯+|\.{3,}|\. \. \.)[\])]?")
+_UNSPACED_SCRIPT = deferred("[가-힣\u3040-\u30ff\u4e00-\u9fff]")
+_NEGATION = deferred(
     r"not|no|never|none|nor|neither|nobody|nothing|nowhere|cannot|without|hardly|scarcely|barely"
     r"|rarely|seldom|unlikely|unable|impossible"
     r"|(?:do|does|did|is|are|was|were|has|have|had|ca|could|would|should|wo|must|need|ai)nt"
     r"|안|못|.*(?:않|없|아니|아닌|아닙|아님|못하|못한|못합|못해|못했|못할|안되|안된|안됩|안돼|불가능).*"
 )
-_PARTICLE = re.compile("[은는이가을를의에도와과로]|으로|에서|에는|입니다|이다")
-_NAME_BEFORE = re.compile(r"(?P<name>[^:：\"“]{1,50})(?:[:：]\**|(?=[\"“]))\s*(?P<words>.+)")
-_NAME_AFTER = re.compile(r"(?P<words>.+)(?:[—–(]| --? )\s*(?P<name>[^—–(]{1,50})")
+_PARTICLE = deferred("[은는이가을를의에도와과로]|으로|에서|에는|입니다|이다")
+_NAME_BEFORE = deferred(r"(?P<name>[^:：\"“]{1,50})(?:[:：]\**|(?=[\"“]))\s*(?P<words>.+)")
+_NAME_AFTER = deferred(r"(?P<words>.+)(?:[—–(]| --? )\s*(?P<name>[^—–(]{1,50})")
 _QUOTATION_MARKS = "\"“”'‘’「」『』«»* "
 
 

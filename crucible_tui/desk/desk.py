@@ -26,7 +26,7 @@ class Desk:
         self.paths = Paths.find()
         self.config = load_config(self.paths.config_file)
         self.remembered = Remembered(self.paths.data / "remembered.toml")
-        self.locales = Locales(self.paths.config / "locales")
+        self.locales = Locales(self.paths.config / "locales", self.paths.cache / "locales")
         self.themes = Themes(self.paths.config / "themes")
         if self.config.language:
             self.locales.check(self.config.language, self.paths.config_file)

@@ -48,6 +48,12 @@ class _Phrase:
     def is_request(self) -> bool:
         return self.text.endswith(self.language.get("language.request") or "\0")
 
+    @property
+    def telltale(self) -> str:
+        """Letters that a text with this phrase holds too, once its spaces are taken out."""
+        fixed = self.text.removesuffix(self.language.get("language.request") or "")
+        return max(("".join(part.lower().split()) for part in _SLOT.split(fixed)[::2]), key=len)
+
     def readings(self, text: str) -> Iterator[tuple[str, dict[str, str]]]:
         """The question that is left if this phrase opens or closes the text, with its slots."""
         needs_mark = not (" " in self.text or "-" in self.text or self.is_request)
@@ -85,7 +91,7 @@ def read_start(
     squeezed = "".join(text.lower().split())
     for phrase in sorted(phrases, key=lambda phrase: -len(_SLOT.sub("", phrase.text))):
         # Compiling every pattern would cost more than the rest of a start.
-        if "".join(_SLOT.sub("\0", phrase.text).lower().split()).strip("\0")[:2] not in squeezed:
+        if phrase.telltale not in squeezed:
             continue
         for question, slots in phrase.readings(text):
             if all(fits(slot, value) for slot, value in slots.items()):

@@ -83,6 +83,7 @@ class Known:
                 (match.start(), family)
                 for family, words in self.families.items()
                 for word in words
+                if word.lower() in text  # Spares compiling a pattern for every word.
                 if (match := re.search(rf"(?<![a-z]){re.escape(word.lower())}(?![a-z])", text))
             ]
             if found:

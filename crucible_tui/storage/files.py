@@ -104,8 +104,12 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_bytes(path), path)
+
+
+def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
     try:
-        table: dict[str, Any] = clean_deep(tomllib.loads(read_text(path)))
+        table: dict[str, Any] = clean_deep(tomllib.loads(clean(decode(data, str(path)).text)))
     except (ValueError, RecursionError) as error:
         raise CrucibleError("error.toml", file=str(path), detail=str(error)) from error
     return table

@@ -5,7 +5,7 @@ from __future__ import annotations
 import locale
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from crucible_tui.core.records import USER, Seat, in_language
 from crucible_tui.core.text import clean
 from crucible_tui.storage.config import flatten
 from crucible_tui.storage.files import read_toml, toml_files
+from crucible_tui.storage.parsed import read_toml_through
 from crucible_tui.storage.paths import bundled
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -24,15 +25,21 @@ _SHARE_OF_WORDS = 0.3
 class Strings:
     """One language. What its files lack is taken from English."""
 
-    def __init__(self, language: str, files: list[Path], english: Strings | None) -> None:
+    def __init__(
+        self,
+        language: str,
+        files: list[Path],
+        english: Strings | None,
+        read: Callable[[Path], dict[str, Any]] = read_toml,
+    ) -> None:
         self.language = language
-        self._files, self._english = files, english
+        self._files, self._english, self._read = files, english, read
 
     @cached_property
     def table(self) -> dict[str, Any]:
         table: dict[str, Any] = {}
         for path in self._files:
-            entries = flatten(read_toml(path))
+            entries = flatten(self._read(path))
             for key, value in entries.items():
                 _check_entry(path, key, value)
             table |= entries
@@ -99,12 +106,18 @@ def _check_entry(path: Path, key: str, value: Any) -> None:
 
 
 class Locales:
-    def __init__(self, own_folder: Path) -> None:
+    def __init__(self, own_folder: Path, cache: Path | None = None) -> None:
         shipped, own = toml_files(bundled("locales")), toml_files(own_folder)
+
+        def read(path: Path) -> dict[str, Any]:
+            if cache and path in shipped.values():
+                return read_toml_through(cache / f"{path.stem}.msgpack", path)
+            return read_toml(path)
+
         self._all: dict[str, Strings] = {}
         for code in dict.fromkeys(["en", *shipped, *own]):
             files = [found[code] for found in (shipped, own) if code in found]
-            self._all[code] = Strings(code, files, self._all.get("en"))
+            self._all[code] = Strings(code, files, self._all.get("en"), read)
 
     @property
     def codes(self) -> list[str]:

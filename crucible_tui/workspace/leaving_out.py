@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
+from crucible_tui.core.patterns import deferred
 from crucible_tui.core.targets import Reason
 
-_SECRET = re.compile(
+_SECRET = deferred(
     r"""(?:^|/)(?:
         \.env(?:[._-][^/]*)? | \.envrc | \.dev\.vars | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?
       | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.my\.cnf | \.htpasswd | \.git-credentials
@@ -17,8 +18,8 @@ _SECRET = re.compile(
     )(?:\.(?:bak|backup|old|orig)|~)?$""",
     re.VERBOSE,
 )
-_EXAMPLE = re.compile(r"(?:^|[._-])(?:example|sample|template|dist)(?:\.\w+)?$")
-_LOCK = re.compile(
+_EXAMPLE = deferred(r"(?:^|[._-])(?:example|sample|template|dist)(?:\.\w+)?$")
+_LOCK = deferred(
     r".*\.(?:lock|lockb|lockfile)|.*[.-]lock\.(?:json|ya?ml|hcl)|npm-shrinkwrap\.json"
     r"|go(?:\.work)?\.sum|package\.resolved|pylock(?:\..+)?\.toml"
 )

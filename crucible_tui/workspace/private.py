@@ -161,8 +161,8 @@ class PrivateRepository:
 
 async def _present_files(git: Git, ours: list[Path]) -> str:
     # Git was told not to look at these files, but they too are the user's as they are now.
-    tagged = [(entry[0], entry[2:]) for entry in await git.names("ls-files", "-z", "-v")]
-    if hidden := [p for tag, p in tagged if tag in "hsS" and os.path.lexists(git.folder / p)]:
+    marked = [entry[2:] for entry in await git.names("ls-files", "-z", "-v") if entry[0] in "hsS"]
+    if hidden := [path for path in marked if os.path.lexists(git.folder / path)]:
         for option in ("--no-assume-unchanged", "--no-skip-worktree"):
             await git.run("update-index", option, "-z", "--stdin", feed=listing(hidden))
     top = git.folder.resolve()
