@@ -86,7 +86,8 @@ def _wrapped(
     return [strip_of(Text.assemble(rest if n else first, line)) for n, line in enumerate(lines)]
 
 
-@lru_cache(maxsize=4096)
+# A streaming line leaves an entry at every frame, so a larger cache would mostly hold dead ones.
+@lru_cache(maxsize=1024)
 def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
     colours = pen.colours
     if in_code:
