@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -26,7 +27,9 @@ class Desk:
         self.paths = Paths.find()
         self.config = load_config(self.paths.config_file)
         self.remembered = Remembered(self.paths.data / "remembered.toml")
-        self.locales = Locales(self.paths.config / "locales", self.paths.cache / "locales")
+        # Until there is a session, a command that only looks leaves nothing behind.
+        cache = self.paths.cache / "locales" if os.path.isdir(self.paths.sessions) else None
+        self.locales = Locales(self.paths.config / "locales", cache)
         self.themes = Themes(self.paths.config / "themes")
         if self.config.language:
             self.locales.check(self.config.language, self.paths.config_file)

@@ -59,3 +59,11 @@ def test_a_broken_file_is_named(tmp_path, file):
     with pytest.raises(CrucibleError) as caught:
         read_toml_through(tmp_path / "kept", file)
     assert caught.value.message.values["file"] == str(file)
+
+
+def test_the_cache_begins_after_the_first_session(bench):
+    assert bench.run("debate", "Ship?", "--dry-run").status == 0
+    assert not (bench.home / "cache").exists()
+    assert bench.run("debate", "Ship?").status == 0
+    assert bench.run("debate", "Ship?", "--dry-run").status == 0
+    assert (bench.home / "cache/locales/en.msgpack").exists()
