@@ -44,6 +44,9 @@ async def your_move(visitor, round_number):
 
 async def picture(visitor):
     """The screen as an SVG, once it has stopped changing."""
+    # A room learns at its next tick that a turn has ended, and looks still until then.
+    rooms = [screen for screen in visitor.app.screen_stack if hasattr(screen, "_flying")]
+    await visitor.until(lambda: all(room._flying == room.live.keys() for room in rooms))
     visitor.app.clear_notifications()
     last = None
     while True:

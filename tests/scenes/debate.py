@@ -69,6 +69,7 @@ async def troubles(bench, language, size):
         yield "converged", visitor
         await visitor.press("enter")
         await visitor.sees("402")
+        await visitor.until(lambda: not room.busy)
         yield "no-ruling", visitor
 
 
