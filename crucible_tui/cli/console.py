@@ -74,7 +74,7 @@ def piped(limit: int = limits.FILE_BYTES) -> bytes:
 
 
 def question_from(argument: str | None) -> str:
-    from crucible_tui.storage.files import decode
+    from crucible_tui.storage.files import clean_text
 
     if argument != "-":
         return limits.check_length(typed(argument or ""))
@@ -82,7 +82,7 @@ def question_from(argument: str | None) -> str:
         data = piped()
     except CrucibleError:
         raise limits.too_long() from None
-    return limits.check_length(clean(decode(data, "stdin").text).strip())
+    return limits.check_length(clean_text(data, "stdin").strip())
 
 
 def has_terminal() -> bool:

@@ -21,7 +21,6 @@ from crucible_tui.cli.options import (
 )
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.text import clean
 from crucible_tui.desk.desk import Desk
 from crucible_tui.desk.orders import Order, read_phrase
 
@@ -57,9 +56,9 @@ def chosen(**options: Any) -> dict[str, Any]:
 
 def _conversation(source: Path) -> str:
     from crucible_tui.storage.conversation import read_conversation
-    from crucible_tui.storage.files import decode, read_text
+    from crucible_tui.storage.files import clean_text, read_text
 
-    text = clean(decode(piped(), "stdin").text) if str(source) == "-" else read_text(source)
+    text = clean_text(piped(), "stdin") if str(source) == "-" else read_text(source)
     return read_conversation(text, str(source))
 
 
@@ -165,7 +164,7 @@ def _from_stdin(order: Order) -> Order:
     """A patch or, if it is nothing like one, a question."""
     import msgspec
 
-    from crucible_tui.storage.files import decode
+    from crucible_tui.storage.files import clean_text
     from crucible_tui.workspace.targets import PATCH_BYTES, read_patch
 
     data = piped(PATCH_BYTES)
@@ -174,7 +173,7 @@ def _from_stdin(order: Order) -> Order:
     except CrucibleError as error:
         if error.message.key != "error.not_a_diff" or len(data) > 4 * limits.QUESTION_CHARACTERS:
             raise
-        question = clean(decode(data, "stdin").text).strip()
+        question = clean_text(data, "stdin").strip()
         if not question.endswith(("?", "？")):
             raise
         return replace(order, question=question)

@@ -99,8 +99,12 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
         return read_limited(stream, str(path), limit)
 
 
+def clean_text(data: bytes, name: str) -> str:
+    return clean(decode(data, name).text)
+
+
 def read_text(path: Path) -> str:
-    return clean(decode(read_bytes(path), str(path)).text)
+    return clean_text(read_bytes(path), str(path))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -109,7 +113,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
     try:
-        table: dict[str, Any] = clean_deep(tomllib.loads(clean(decode(data, str(path)).text)))
+        table: dict[str, Any] = clean_deep(tomllib.loads(clean_text(data, str(path))))
     except (ValueError, RecursionError) as error:
         raise CrucibleError("error.toml", file=str(path), detail=str(error)) from error
     return table
