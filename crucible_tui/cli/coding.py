@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from crucible_tui.cli.console import Invocation, typed
 from crucible_tui.cli.options import (

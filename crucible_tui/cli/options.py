@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from msgspec import Struct
 
 from crucible_tui.cli.console import Invocation, has_terminal, typed
 from crucible_tui.core.messages import CrucibleError
@@ -90,8 +90,7 @@ session_options = stacked(
 )
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     plain: bool = False
     as_json: bool = False
     dry_run: bool = False

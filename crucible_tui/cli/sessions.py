@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec.structs import replace
 
 from crucible_tui.cli.console import FINISHED, Invocation, question_from, show, tell
 from crucible_tui.cli.options import (

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from crucible_tui.cli.console import Invocation, piped, question_from, typed
 from crucible_tui.cli.options import (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Record
@@ -13,8 +13,7 @@ class Answer(Record, frozen=True):
     values: dict[str, str] = {}
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """Free text or, with `choices` as (value, label), one of a list."""
 
     name: str
@@ -25,8 +24,7 @@ class Field:
     long: bool = False
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     """A dialog. Its words are under `name` in the locale, and the first choice is recommended.
 
     Escape gives `way_out`; with none, it leaves the session to be resumed. Without the room the
@@ -52,8 +50,7 @@ class Form:
 ANOTHER_ROUND, TO_VERDICT = "round", "verdict"
 
 
-@dataclass(frozen=True)
-class NextMove:
+class NextMove(Struct, frozen=True):
     """Between rounds: another round, with or without an `argument`, or the verdict."""
 
     key: str

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
@@ -34,8 +35,7 @@ _TIMESTAMP = re.compile(r"(?:\t| +(?=\d{4}-\d\d-\d\d \d\d:)).*")
 _NOTHING = "/dev/null"
 
 
-@dataclass
-class Section:
+class Section(Struct):
     """One file's part of a diff. Paths and lines are as they were written, not yet cleaned."""
 
     path: str

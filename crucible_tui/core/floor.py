@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from msgspec import Struct, field
 
 from crucible_tui.core.asking import Answer, Question
 from crucible_tui.core.changes import Check, Patch
@@ -15,16 +16,14 @@ from crucible_tui.core.receipts import Source
 from crucible_tui.core.records import Brief, Citation, Seat, Turn
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     """A turn in the seat's own worktree, which starts as the user's files with `start` applied."""
 
     start: Patch = field(default_factory=Patch)
     read_only: bool = False
 
 
-@dataclass(frozen=True)
-class Cue:
+class Cue(Struct, frozen=True):
     """A seat's call to speak. `cite` checks the files and lines that the reply mentions."""
 
     phase: str
@@ -39,8 +38,7 @@ class Cue:
     job: Job | None = None
 
 
-@dataclass
-class Reading:
+class Reading(Struct):
     """What could be read from a reply in JSON.
 
     `ruling` is None when there is no verdict in it. `faults` are worth asking again for, in words

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
+
+from msgspec import Struct
 
 from crucible_tui.core.messages import Message, say
 
@@ -18,8 +19,7 @@ _NOT_RETRIED = {"key", "credit", "model", "start", "login", "too_big", "stopped"
 TURN_HEADER = "X-Crucible-Turn"
 
 
-@dataclass(frozen=True)
-class Price:
+class Price(Struct, frozen=True):
     """US dollars per token."""
 
     input: float
@@ -29,8 +29,7 @@ class Price:
         return input_tokens * self.input + output_tokens * self.output
 
 
-@dataclass(frozen=True)
-class LaneInfo:
+class LaneInfo(Struct, frozen=True):
     name: str
     kind: LaneKind
     model: str
@@ -45,8 +44,7 @@ class LaneInfo:
     reply_tokens: int | None = None
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """The form of a good reply, for lanes that can hold a model to it."""
 
     badge: bool = False
@@ -57,16 +55,14 @@ class Shape:
     schema: dict[str, Any] | None = None
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Struct, frozen=True):
     """Where an executor works. `permit` asks the user about one action, described in a line."""
 
     folder: Path
     permit: Callable[[str], Awaitable[bool]]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """An agent that is given a `site` edits files there. With none, it only speaks."""
 
     turn: str
@@ -81,20 +77,17 @@ class Request:
         return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(Struct, frozen=True):
     """A sign of life that is not part of the reply. Reasoning comes as one with no `doing`."""
 
     doing: str = ""
 
 
-@dataclass(frozen=True)
-class Finish:
+class Finish(Struct, frozen=True):
     """A stream that ends without one of these was cut off."""
 
     truncated: bool = False

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core.receipts import Source
 from crucible_tui.core.text import estimate_tokens
@@ -12,8 +14,7 @@ _FENCE_TAG = re.compile(r"<(?=\s*/?\s*material)", re.IGNORECASE)
 CUT_MARK = "\n[… shortened to fit …]\n"
 
 
-@dataclass(frozen=True)
-class Material:
+class Material(Struct, frozen=True):
     """Outside text for a seat to read. With a `turn` and `seat`, it can be quoted.
 
     When a prompt is too long, the lowest `priority` is shortened first. Material that is `whole`
@@ -41,8 +42,7 @@ class Material:
         return replace(self, text=head + CUT_MARK + tail)
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Struct, frozen=True):
     """What all seats share comes first and the seat's own task last, so caches can reuse it."""
 
     system: str

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
+
+from msgspec import Struct
 
 from crucible_tui.core.patterns import deferred
 from crucible_tui.core.records import USER, Quote
@@ -39,8 +40,7 @@ _NAME_AFTER = deferred(r"(?P<words>.+)(?:[—–(]| --? )\s*(?P<name>[^—–(]{
 _QUOTATION_MARKS = "\"“”'‘’「」『』«»* "
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A turn as a seat was shown it. `names` are what the seat may call its speaker."""
 
     turn: str

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from crucible_tui.core.patterns import deferred
 from crucible_tui.core.records import Badge
@@ -53,8 +54,7 @@ _WRAPPED = deferred(r"```(?:markdown|md|text)?[ \t]*\n(.*?)(?:\n```)?", re.DOTAL
 _UNFINISHED_TAG = deferred(r"\**\[[A-Z_ ]{0,20}\d{0,3}\Z")
 
 
-@dataclass(frozen=True)
-class Speech:
+class Speech(Struct, frozen=True):
     """`body` is the Markdown that is left once the badge and the support are taken out."""
 
     badge: Badge | None
@@ -62,8 +62,7 @@ class Speech:
     body: str
 
 
-@dataclass(frozen=True)
-class Blockquote:
+class Blockquote(Struct, frozen=True):
     """A run of quoted lines, without their markers. `line` counts from 0 in the body."""
 
     line: int

@@ -7,9 +7,10 @@ import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
+
+from msgspec import Struct
 
 from crucible_tui.core.lane import LaneError, LaneInfo
 from crucible_tui.core.messages import CrucibleError, Message, say
@@ -37,15 +38,13 @@ Section = Literal["config", "lanes", "discovery", "debate", "files", "system", "
 Status = Literal["ok", "note", "missing", "fault"]
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     section: Section
     status: Status
     message: Message
 
 
-@dataclass(frozen=True)
-class LaneReport:
+class LaneReport(Struct, frozen=True):
     """`problem` is why the lane is sure to fail, with its mend."""
 
     info: LaneInfo

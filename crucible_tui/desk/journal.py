@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from crucible_tui.core.messages import CrucibleError, Message, say
 from crucible_tui.core.text import fold
@@ -41,8 +42,7 @@ def score_of(accuracy: str) -> str | None:
     return next(found, None)
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """`number` counts rows from 1, through every log, in the order in which they were written."""
 
     number: int

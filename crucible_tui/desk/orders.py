@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 if TYPE_CHECKING:
     from crucible_tui.desk.desk import Desk
     from crucible_tui.formats.starts import Start
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(Struct, frozen=True):
     format: str = "debate"
     question: str = ""
     options: dict[str, Any] = field(default_factory=dict)

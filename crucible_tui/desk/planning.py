@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core import limits
 from crucible_tui.core.lane import LaneInfo
@@ -27,8 +29,7 @@ _INSTRUCTION_TOKENS = 750
 _ROOM_AROUND_A_TARGET = 3500
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     """`cost_usd` is an estimate, or None if any lane's price is unknown."""
 
     brief: Brief

@@ -6,12 +6,12 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError

@@ -6,8 +6,9 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from crucible_tui.core import limits
 from crucible_tui.core.events import Noticed, Tried
@@ -28,8 +29,7 @@ _RATE_LIMIT_PAUSE = 5.0
 _SILENCES_PER_CALL = 10
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     """`prompt` is what the model was really shown."""
 
     text: str

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core.lane import LaneError, LaneInfo
 from crucible_tui.core.prompt import CUT_MARK, Prompt
@@ -12,8 +13,7 @@ _ROOM_FOR_REASONING = 8000
 _FEWEST_TOKENS = 60
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(Struct, frozen=True):
     prompt: Prompt
     expected_tokens: int
     max_tokens: int

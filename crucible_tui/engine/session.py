@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from crucible_tui.core.events import Began, Event
 from crucible_tui.core.messages import Message, say
@@ -14,8 +15,7 @@ from crucible_tui.core.state import State
 from crucible_tui.storage.session_log import Log, LogWriter, encode, rescue
 
 
-@dataclass
-class LiveTurn:
+class LiveTurn(Struct):
     """A turn in flight. Its pieces go to the screen and never to the log."""
 
     id: str

@@ -12,9 +12,10 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 
 import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from crucible_tui.core.events import Recorded, Tried
 from crucible_tui.core.floor import Cue
@@ -50,8 +51,7 @@ class _Outcome(msgspec.Struct):
     failed: bool = False
 
 
-@dataclass
-class ToolLoop:
+class ToolLoop(Struct):
     session: Session
     shop: LiveShop
     caller: Caller

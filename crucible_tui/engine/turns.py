@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from crucible_tui.core.events import Tried
 from crucible_tui.core.floor import Cue, Reader, Reading

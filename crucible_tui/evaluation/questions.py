@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
@@ -17,8 +18,7 @@ _ANSWERS = {
 }
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     line: int
     text: str
     answer: bool

@@ -5,8 +5,10 @@ from __future__ import annotations
 import copy
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core import asking, events
 from crucible_tui.core.floor import Floor
@@ -23,8 +25,7 @@ from crucible_tui.evaluation.voting import BALLOT_WORDS, ballot_cues, ballot_pro
 from crucible_tui.storage.sessions import SessionStore
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Struct, frozen=True):
     """`to_verdict` leaves out the double check, which measures the verdict and never changes it."""
 
     question: Question

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeVar
+
+from msgspec import Struct
 
 from crucible_tui.core import limits
 from crucible_tui.core.floor import Floor
@@ -15,8 +16,7 @@ from crucible_tui.core.state import State, from_log
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Role:
+class Role(Struct, frozen=True):
     """A seat before it has a lane.
 
     `lane` is a pin from the format's own options. Where the user has not chosen, the seat's
@@ -32,8 +32,7 @@ class Role:
     apart_from: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A call that is expected: how many words of others the seat will read, and write itself."""
 
     seat: str
@@ -41,8 +40,7 @@ class Call:
     writes: int
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Struct, frozen=True):
     """Raise `flow_version` when a change to `run` could misread an older session's log."""
 
     name: str

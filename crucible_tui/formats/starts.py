@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _AFTER_PHRASE = r"(?:\s*[:：,—–]\s*|\s+-\s+|[.!?]*\s+|[.!?]*$)"
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(Struct, frozen=True):
     """`slots` hold what stood for `{persona}` and the like in the phrase."""
 
     question: str
@@ -21,8 +21,7 @@ class Start:
     slots: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class _Phrase:
+class _Phrase(Struct, frozen=True):
     format: str
     mode: str | None
     text: str

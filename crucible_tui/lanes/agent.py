@@ -6,8 +6,9 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from crucible_tui.core.lane import Request
 from crucible_tui.lanes.faults import fault
@@ -27,8 +28,7 @@ def prompt_of(request: Request) -> str:
     return "\n\n".join(filter(None, [request.system, request.user])) + "\n"
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(Struct, frozen=True):
     argv: list[str]
     key_variable: str | None
     keys: Keys

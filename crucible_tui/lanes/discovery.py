@@ -6,12 +6,11 @@ import asyncio
 import os
 import re
 import shutil
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean
@@ -54,8 +53,7 @@ def discovery_is_on() -> bool:
     return os.environ.get("CRUCIBLE_NO_DISCOVERY", "").strip().lower() in ("", "0", "false")
 
 
-@dataclass
-class Known:
+class Known(Struct):
     providers: dict[str, Provider] = field(default_factory=dict)
     servers: dict[str, Server] = field(default_factory=dict)
     agents: dict[str, LaneConfig] = field(default_factory=dict)

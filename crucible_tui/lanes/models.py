@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
@@ -33,8 +32,7 @@ class _Listing(Struct):
     models: list[Model]
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Struct, frozen=True):
     """A step of getting a model. One with no `total` is a remark that should stay in view."""
 
     message: Message

@@ -6,9 +6,10 @@ import json
 import os
 import re
 import shlex
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
 
 from crucible_tui.core.text import spelt_out
 from crucible_tui.lanes.faults import hide_keys
@@ -17,8 +18,7 @@ from crucible_tui.storage.confinement import confined
 _PATH_NAME = re.compile(r"(?i)(path|file|file_?name|dir|directory|destination|url|uri)s?$")
 
 
-@dataclass
-class ToolCall:
+class ToolCall(Struct):
     """`arguments` are the tool's own, in whatever form the agent has them."""
 
     kind: str = "other"

@@ -8,10 +8,10 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from msgspec import Struct
 
 from crucible_tui.core import markdown
 from crucible_tui.core.messages import CrucibleError
@@ -38,8 +38,7 @@ _REQUIRED = {"date", "question", "verdict"}
 Edit = tuple[int, int, str]
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     """One row, by field. `nth` tells rows apart that read the same."""
 
     fields: dict[str, str]

@@ -8,11 +8,11 @@ import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
@@ -29,8 +29,7 @@ _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x
 _READ_BYTES = 4 * 2**20
 
 
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(Struct, frozen=True):
     """Text exactly as it is in the file, and how to write more of it."""
 
     text: str

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -24,8 +25,7 @@ def display(path: Path | str) -> str:
     return str(path)
 
 
-@dataclass(frozen=True)
-class Paths:
+class Paths(Struct, frozen=True):
     config: Path
     data: Path
     cache: Path

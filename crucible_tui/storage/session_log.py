@@ -8,11 +8,11 @@ import re
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
 import msgspec
+from msgspec import Struct, field
 
 from crucible_tui.core.events import LOG_VERSION, Began, Event
 from crucible_tui.core.messages import CrucibleError, Message, say
@@ -30,8 +30,7 @@ _SUSPECT = (b"\\u", b"\\r", b"\\b", b"\\f", b"\x7f", b"\xe2\x80\xaa", b"\xe2\x80
 _SUSPECT_WIDE = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 
 
-@dataclass
-class Log:
+class Log(Struct):
     """What could be read of a session file.
 
     `problems` make it read-only. A torn last line is not one: it was never a finished event.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
+from msgspec import Struct
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")
 _MARGIN = re.compile(r"[ \t>]*")
@@ -15,8 +15,7 @@ _ITEM_MARGIN = re.compile(r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t])*")
 _PIPE = re.compile(r"(?<!\\)\|")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     """Offsets are into the file's text. `end` is before the line end."""
 
     start: int
@@ -27,8 +26,7 @@ class Row:
     cells: list[tuple[int, int]]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     header: Row
     rule: Row
     rows: list[Row]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import in_language

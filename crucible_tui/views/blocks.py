@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+
+from msgspec import Struct
 
 from crucible_tui.core.changes import Check
 from crucible_tui.core.records import USER, Badge, Quote, Turn
@@ -23,21 +24,18 @@ BADGE_GLYPHS: dict[str, str] = {
 UNSTATED_GLYPH, GAP_GLYPH = "○", "✗"
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Struct, frozen=True):
     """Markdown by a model. `place` is a `path:line` that it points at."""
 
     text: str
     place: str | None = None
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """Plain text. `place` is a `path:line` in the target, or in the change of the turn `within`."""
 
     text: str
@@ -48,8 +46,7 @@ class Line:
     within: str | None = None
 
 
-@dataclass(frozen=True)
-class Quotation:
+class Quotation(Struct, frozen=True):
     text: str
     byline: str
     verified: bool
@@ -58,8 +55,7 @@ class Quotation:
     label: str = ""
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True):
     """A diff or a program's output, shown exactly."""
 
     text: str

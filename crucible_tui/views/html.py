@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
+from msgspec import Struct
 
 from crucible_tui.core.records import Hue, Turn
 from crucible_tui.core.state import State
@@ -27,8 +27,7 @@ _FOLDER = Path(__file__).parent
 _LONGEST_TITLE = 160
 
 
-@dataclass
-class _Card:
+class _Card(Struct):
     """A turn on the page. Its anchor is a count, since an id from a file may hold anything."""
 
     turn: Turn

@@ -9,9 +9,11 @@ import subprocess
 import tempfile
 from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, one_line
@@ -80,8 +82,7 @@ def _text(output: bytes) -> str:
     return os.fsdecode(output).removesuffix("\n")
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(Struct, frozen=True):
     """Git in one folder. A failure raises GitError, in git's own words."""
 
     folder: Path

@@ -4,10 +4,10 @@ import asyncio
 import os
 import sys
 from contextlib import aclosing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from crucible_tui.core.lane import Activity, Finish, Site, Text
 from crucible_tui.core.messages import CrucibleError, Halt

@@ -2,10 +2,10 @@
 
 import asyncio
 from contextlib import aclosing
-from dataclasses import replace
 
 import pytest
 import pytest_asyncio
+from msgspec.structs import replace
 
 from crucible_tui.core.lane import Finish, Shape, Text
 from crucible_tui.core.speech import read_speech

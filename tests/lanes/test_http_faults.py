@@ -5,9 +5,9 @@ import os
 import signal
 import socket
 from contextlib import aclosing
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from crucible_tui.core.lane import Activity, Finish, LaneError, Shape, Text
 from tests.lanes.rig import HTTP_KINDS, KEY, REQUEST, SPEECH, failure, hear, http_lane

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+from msgspec import Struct
 
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.diff_reader import parse_diff
@@ -21,8 +22,7 @@ from crucible_tui.formats.shared.prompts import background, prompt
 from crucible_tui.formats.shared.table import letter, shuffled, speakers
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     turn: Turn
     patch: Patch
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
@@ -62,8 +64,7 @@ async def _convene(floor: Floor, options: Options) -> Agenda:
     return agenda
 
 
-@dataclass
-class Council:
+class Council(Struct):
     floor: Floor
     options: Options
     agenda: Agenda

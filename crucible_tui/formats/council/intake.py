@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from crucible_tui.core.asking import Field, Form
 from crucible_tui.core.floor import Cue, Floor
@@ -24,8 +24,7 @@ _KINDS = ("problem", "solution")
 _MODES = ("quick", "pm", "decision", "existential")
 
 
-@dataclass
-class Agenda:
+class Agenda(Struct):
     """What the council will sit on. `answers` are the user's to the guardrail, for the chair."""
 
     mode: str

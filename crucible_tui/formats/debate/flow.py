@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 import msgspec
+from msgspec import Struct, field
 
 from crucible_tui.core import limits
 from crucible_tui.core.asking import ANOTHER_ROUND, TO_VERDICT, Answer, Field, Form, NextMove
@@ -57,8 +56,7 @@ async def _find_topic(floor: Floor, options: Options) -> str:
     return question
 
 
-@dataclass
-class Debate:
+class Debate(Struct):
     floor: Floor
     options: Options
     question: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape

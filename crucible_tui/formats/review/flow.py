@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
@@ -42,8 +43,7 @@ def _listed(objections: list[Objection]) -> str:
     return "\n".join(f"- [{objection.id}] {objection.text}" for objection in objections)
 
 
-@dataclass
-class Review:
+class Review(Struct):
     floor: Floor
     target: Target | None
     docket: Docket

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import LIST_MARKER, own_words, prose_lines, read_speech
@@ -28,8 +29,7 @@ _MARK = re.compile(
 _FEWEST_WORDS_OF_PROSE = 25
 
 
-@dataclass
-class Objection:
+class Objection(Struct):
     id: str
     lens: str
     text: str

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.prompt import Material

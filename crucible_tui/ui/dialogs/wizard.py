@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core.asking import Answer, Field, Form
 from crucible_tui.core.messages import CrucibleError, say
@@ -29,8 +31,7 @@ _MOST_SEATS_OFFERED = {"loop": 3, "forge": 5, "race": 5}
 Values = Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(Struct, frozen=True):
     """`apply` gives the order with the step's values in it. `check` raises if they won't do."""
 
     fields: tuple[Field, ...]

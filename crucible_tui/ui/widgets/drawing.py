@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
@@ -28,8 +29,7 @@ _PIECE = re.compile(r".{1,2000}(?: |$)|.{2000}")
 _TONES = {"warn": ("! ", "amber"), "bad": ("✗ ", "red"), "good": ("✓ ", "green")}
 
 
-@dataclass(frozen=True)
-class Canvas:
+class Canvas(Struct, frozen=True):
     """A block that draws its own lines for a width."""
 
     draw: Callable[[int], list[Text]]
@@ -38,8 +38,7 @@ class Canvas:
 Drawable = Block | Canvas
 
 
-@dataclass(frozen=True)
-class Pen:
+class Pen(Struct, frozen=True):
     """All that a block's look depends on. `marks` are words to highlight."""
 
     width: int

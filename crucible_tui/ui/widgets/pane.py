@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, field
 from rich.text import Text
 from textual.content import Content
 from textual.strip import Strip
@@ -31,8 +31,7 @@ _ROWS_FOR_STATUS = (7, 18)
 _HISTORY_SHOWN = 5
 
 
-@dataclass
-class Standing:
+class Standing(Struct):
     """A seat at one moment: its turn, finished or in flight, and its speeches before that."""
 
     seat: Seat
