@@ -21,6 +21,7 @@ settings.load_profile("seeded")
 
 _KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "TMPDIR", "UV_")
 _MODEL_CACHE = os.environ.get("HF_HUB_CACHE", str(Path.home() / ".cache/huggingface/hub"))
+_PATH = ":".join(filter(None, [os.environ.get("CRUCIBLE_TEST_GIT"), "/usr/bin:/bin"]))
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +37,7 @@ def clean_environment(tmp_path, monkeypatch):
         "CRUCIBLE_NO_DISCOVERY": "1",
         "HF_HUB_CACHE": _MODEL_CACHE,
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
-        "PATH": "/usr/bin:/bin",
+        "PATH": _PATH,
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "TERM": "xterm-256color",

@@ -39,9 +39,18 @@ class Comparer:
             copy_index(index, own_index)
             borrow_objects(own_objects, objects)
             git = self._git.using(GIT_INDEX_FILE=own_index, GIT_OBJECT_DIRECTORY=own_objects)
-            # Status 1 is for a nested repository without a commit, which git can't list.
-            git.ask("add", "--all", "--intent-to-add", "--ignore-errors", fine=(0, 1))
+            # Status 1 is for a path that git can't list. The others are listed all the same.
+            add = ("add", "--all", "--intent-to-add", "--ignore-errors", "--")
+            git.ask(*add, *(f":(exclude,literal){path}" for path in self._unborn()), fine=(0, 1))
             return assemble(self._sections(git, "diff-index", old), self._name)
+
+    def _unborn(self) -> list[str]:
+        """Nested repositories without a commit. Git can't compare one, and fails the whole diff."""
+        others = self._git.ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        nested = (path.removesuffix("/") for path in others if path.endswith("/"))
+        return [
+            path for path in nested if not Comparer(self._git.folder / path, "").resolve("HEAD")
+        ]
 
     def range(self, old: str, new: str, *, from_merge_base: bool) -> Target:
         old = self._merge_base(old, new) if from_merge_base else self._required(old, "tree")
