@@ -31,8 +31,26 @@ _HARMLESS = (
     "GIT_SSL_",
     "GIT_LFS_",
 )
+_HOOK_EVENTS = (
+    "applypatch-msg",
+    "commit-msg",
+    "post-applypatch",
+    "post-checkout",
+    "post-commit",
+    "post-index-change",
+    "post-merge",
+    "post-rewrite",
+    "pre-applypatch",
+    "pre-commit",
+    "pre-merge-commit",
+    "pre-rebase",
+    "prepare-commit-msg",
+    "reference-transaction",
+)
+# A hook may be a file or, since git 2.54, a setting, which the path does not switch off.
+NO_HOOKS = {"core.hooksPath": os.devnull} | {f"hook.{on}.enabled": "false" for on in _HOOK_EVENTS}
 _SETTINGS = (
-    f"core.hooksPath={os.devnull}",
+    *(f"{key}={value}" for key, value in NO_HOOKS.items()),
     "core.fsmonitor=false",
     "core.splitIndex=false",
     "core.untrackedCache=false",

@@ -14,6 +14,7 @@ from pathlib import Path
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import write_atomically
 from crucible_tui.workspace.git import (
+    NO_HOOKS,
     PATCH_OPTIONS,
     Git,
     GitError,
@@ -36,7 +37,7 @@ _INHERITED = (
     r"|excludesfile|attributesfile)|filter\..*)$"
 )
 _OWN = {
-    "core.hookspath": os.devnull,
+    **NO_HOOKS,
     "core.sparsecheckout": "false",
     "gc.auto": "0",
     "maintenance.auto": "false",
@@ -80,10 +81,8 @@ class PrivateRepository:
         hashing, *found = layout.split("\n")
         theirs = {name: repository / path for name, path in zip(wanted, found, strict=True)}
         remove(self.path)  # Half of one, from a process that was killed.
-        self.path.mkdir(parents=True)
-        await self.git.run("init", "-q", "--bare", "--template=", f"--object-format={hashing}")
         borrow_objects(self.path / "objects", theirs["objects"])
-        (self.path / "info").mkdir(exist_ok=True)
+        (self.path / "info").mkdir()
         for name in ("info/exclude", "info/attributes", "shallow"):
             with suppress(FileNotFoundError):
                 shutil.copyfile(theirs[name], self.path / name)
@@ -92,27 +91,33 @@ class PrivateRepository:
             git = user.using(
                 *_WHOLE_TREE, GIT_INDEX_FILE=index, GIT_OBJECT_DIRECTORY=self.path / "objects"
             )
-            tree, _ = await both(_present_files(git, ours), self._configure(user, theirs["lfs"]))
+            setting_up = self._set_up(user, hashing, theirs["lfs"])
+            tree, _ = await both(_present_files(git, ours), setting_up)
         parent = ("-p", head) if head else ()
         base = await self.git.using(**IDENTITY).text(
             "commit-tree", *parent, "-m", "The files as the session found them", tree
         )
-        await self.git.run("update-ref", "refs/crucible/base", base)
-        write_atomically(self._base_file, base.encode())
+        self._set_base(base)
         self._trees[b""] = tree
 
     def copy_from(self, other: PrivateRepository) -> None:
         remove(self.path)
-        (self.path / "refs/crucible").mkdir(parents=True)
         for name in ("objects", "info"):
             shutil.copytree(other.path / name, self.path / name)
         for name in ("HEAD", "config", "shallow"):
             with suppress(FileNotFoundError):
                 shutil.copyfile(other.path / name, self.path / name)
-        (self.path / "refs/crucible/base").write_text(f"{other.base}\n")
-        write_atomically(self._base_file, other.base.encode())
+        self._set_base(other.base)
 
-    async def _configure(self, user: Git, large_files: Path) -> None:
+    def _set_base(self, commit: str) -> None:
+        (self.path / "refs/crucible").mkdir(parents=True)
+        (self.path / "refs/crucible/base").write_text(f"{commit}\n")
+        write_atomically(self._base_file, commit.encode())
+
+    async def _set_up(self, user: Git, hashing: str, large_files: Path) -> None:
+        # Refs as files, whatever the user's default is, so that `_set_base` can write one.
+        git = self.git.using(GIT_DEFAULT_REF_FORMAT="files")
+        await git.run("init", "-q", "--bare", "--template=", f"--object-format={hashing}")
         listed = os.fsdecode(
             await user.run("config", "-z", "--get-regexp", _INHERITED, fine=(0, 1))
         )

@@ -23,10 +23,12 @@ async def test_nothing_that_agents_do_with_git_reaches_the_user(
     project.git("update-index", "--assume-unchanged", "lib/b.py")
     project.write({"a.py": "mine\n", "lib/b.py": "hidden\n", "draft": "d\n", "x.log": "", "p": ""})
     project.write({".git/info/exclude": "p\n"})
+    settings = f"[core]\nhooksPath = {tmp_path}/hooks\n"
     for hook in ("post-checkout", "pre-commit", "reference-transaction", "post-index-change"):
         write(tmp_path / "hooks", {hook: f"#!/bin/sh\ntouch {tmp_path}/ran\n"})
         (tmp_path / "hooks" / hook).chmod(0o755)
-    write(tmp_path, {"home/.gitconfig": f"[core]\nhooksPath = {tmp_path}/hooks\n"})
+        settings += f'[hook "my-{hook}"]\nevent = {hook}\ncommand = {tmp_path}/hooks/{hook}\n'
+    write(tmp_path, {"home/.gitconfig": settings})
     before = project.fingerprint()
     monkeypatch.setenv("GIT_DIR", str(project.path / ".git"))
     monkeypatch.setenv("GIT_INDEX_FILE", str(project.path / ".git/index"))
@@ -36,7 +38,7 @@ async def test_nothing_that_agents_do_with_git_reaches_the_user(
     script = (
         "echo c > committed; git add -A; git commit -m c; git branch x; git tag t; echo s > a.py;"
         "git stash; git update-ref -d refs/crucible/base; echo n > new; touch p y.log;"
-        "mkdir __pycache__; touch __pycache__/a.pyc; git init -q app; echo m > app/main.rs"
+        "mkdir __pycache__; touch __pycache__/a.pyc; HOME=/ git init -q app; echo m > app/main.rs"
     )
     check = await shop.run("p1", f"set -e; {script}")
     assert check.passed, check.output
@@ -187,3 +189,15 @@ def test_outside_a_repository_or_without_git(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "work"))
     with pytest.raises(CrucibleError, match="no_git"):
         find_repository(project.path)
+
+
+async def test_the_base_outlives_an_agents_prune_whatever_the_ref_format(
+    project, open_shop, tmp_path
+):
+    write(tmp_path, {"home/.gitconfig": "[init]\ndefaultRefFormat = reftable\n"})
+    project.write({"a.py": "uncommitted\n"})
+    shop = open_shop()
+    await shop.worktree("p1", Patch(), "p1")
+    script = "git reset -q --hard HEAD^; git reflog expire --expire=now --all; git prune"
+    assert (await shop.run("p1", f"set -e; {script}")).passed
+    assert "-uncommitted\n" in (await shop.collect("p1", "p1")).diff
