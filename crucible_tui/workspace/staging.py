@@ -29,7 +29,7 @@ _BYTECODE = re.compile(r"(?:^|/)__pycache__/")
 
 def listing(paths: Iterable[str]) -> bytes:
     """Paths for a git command's `-z --stdin`."""
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+    return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
 async def changed(git: Git) -> dict[str, str]:
