@@ -6,14 +6,13 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.evaluation.questions import yes_or_no
-from crucible_tui.formats.shared.rulings import JsonReader, Part
+from crucible_tui.formats.shared.parts import Part, Tidy
+from crucible_tui.formats.shared.rulings import JsonReader
 
 BALLOT_WORDS = 120
 _SYSTEM = "You answer yes-or-no questions. Reason briefly from what you know, then answer."
@@ -28,7 +27,7 @@ def _spelled(value: object) -> str | None:
 
 class _Ballot(Part):
     reasoning: str
-    answer: Annotated[Literal["yes", "no"], BeforeValidator(_spelled)]
+    answer: Annotated[Literal["yes", "no"], Tidy(_spelled)]
 
 
 class _BallotReader(JsonReader):

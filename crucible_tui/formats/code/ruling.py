@@ -7,15 +7,23 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
-
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import say
 from crucible_tui.core.receipts import Source
 from crucible_tui.formats.code.setup import is_by_build
-from crucible_tui.formats.shared.rulings import JsonReader, Lower, Part, Upper, Words, limited
+from crucible_tui.formats.shared.parts import (
+    Lower,
+    NotEmpty,
+    Part,
+    Tidy,
+    Truth,
+    Upper,
+    Words,
+    limited,
+)
+from crucible_tui.formats.shared.rulings import JsonReader
 
 _NOTE_LINES = 5
 _MOST_PLACES_OFFERED = 30
@@ -24,15 +32,14 @@ _PLACE = re.compile(
 )
 # Repair would close the list, and a reply that was cut off there would show no defect.
 _CUT_IN_DEFECTS = re.compile(r'(?i)"defects"\s*:\s*(?:\[[^\]]*)?$')
-_NoneIsEmpty = BeforeValidator(lambda value: [] if value is None else value)
-_Lines = BeforeValidator(
-    lambda value: "\n".join(map(str, value)) if isinstance(value, list) else value or ""
-)
+_LetterAlone = Tidy(lambda value: re.sub(r"(?i)^attempt\s+", "", str(value)))
+_NoneIsEmpty = Tidy(lambda value: [] if value is None else value)
+_Lines = Tidy(lambda value: "\n".join(map(str, value)) if isinstance(value, list) else value or "")
 
 
 class Score(Part):
     criterion: int
-    met: bool
+    met: Truth
 
 
 class Defect(Part):
@@ -47,19 +54,17 @@ class Grade(Part):
     scores: list[Score]
     defects: Annotated[list[Defect], _NoneIsEmpty]
     mentor_note: Annotated[str, _Lines] = ""
-    follow_ups: Annotated[list[str], _NoneIsEmpty] = Field(default_factory=list)
+    follow_ups: Annotated[list[str], _NoneIsEmpty] = []
 
 
 class Place(Part):
-    attempt: Annotated[
-        str, Upper, BeforeValidator(lambda v: re.sub(r"(?i)^attempt\s+", "", str(v)))
-    ]
-    scores: list[Score] = Field(default_factory=list)
+    attempt: Annotated[str, _LetterAlone, Upper]
+    scores: list[Score] = []
     reason: str = ""
 
 
 class Ranking(Part):
-    ranking: list[Place] = Field(min_length=1)
+    ranking: Annotated[list[Place], NotEmpty]
 
 
 def _one_score_each(scores: list[dict[str, Any]], criteria: Sequence[str]) -> list[int]:

@@ -16,6 +16,7 @@ from crucible_tui.core.prompt import Material, Prompt
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.formats.base import options_of
 from crucible_tui.formats.code.grades import Place, places_in, unmet
+from crucible_tui.formats.code.ruling import GradeReader, RankingReader
 from crucible_tui.formats.code.setup import RULING_WORDS, Options
 from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.prompts import background, prompt
@@ -104,8 +105,6 @@ class Spine:
         self, attempt: Attempt, materials: Sequence[Material] = (), nth: int = 1
     ) -> Turn:
         """The judge gets the diff, and never the executor's own account of it."""
-        from crucible_tui.formats.code.ruling import GradeReader
-
         options, turn = self.options, attempt.turn
         lengths = partial(self.floor.shop.line_counts, turn)
         reader = GradeReader(
@@ -131,8 +130,6 @@ class Spine:
         self, attempts: Sequence[Attempt], round_number: int = 1, reviews: Sequence[Material] = ()
     ) -> list[tuple[Attempt, Place]]:
         """The attempts in the judge's order."""
-        from crucible_tui.formats.code.ruling import RankingReader
-
         by_letter = {self.letter_of(attempt.seat): attempt for attempt in attempts}
         order = shuffled(self.floor, [attempt.turn for attempt in attempts])
         letters = [self.letter_of(turn.seat) for turn in order]

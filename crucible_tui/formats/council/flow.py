@@ -17,6 +17,7 @@ from crucible_tui.formats.base import options_of
 from crucible_tui.formats.council import setup
 from crucible_tui.formats.council.citing import sources_cited
 from crucible_tui.formats.council.intake import Agenda, guard, take_in
+from crucible_tui.formats.council.ruling import reader_for
 from crucible_tui.formats.council.setup import CENTRAL_DUEL, CHAIR, FULL_MODES, Options
 from crucible_tui.formats.shared.anonymity import without_names
 from crucible_tui.formats.shared.prompts import all_said, background, prompt, unattributed
@@ -132,8 +133,6 @@ class Council(Struct):
         return Cue("duel", 2, seat_id, task, setup.DUEL_WORDS[1], shape, to=opening.seat)
 
     async def rule(self, history: list[Turn], round_number: int) -> None:
-        from crucible_tui.formats.council.ruling import reader_for
-
         floor, mode = self.floor, self.agenda.mode
         speeches = [turn for turn in history if turn.kind == "speech"]
         task = prompt(

@@ -10,6 +10,7 @@ from crucible_tui.core.messages import Message, say
 from crucible_tui.core.names import by_seat, match_name
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.text import one_line
+from crucible_tui.formats.council.ruling import IntakeReader
 from crucible_tui.formats.council.setup import (
     BENCHES,
     CHAIR,
@@ -40,8 +41,6 @@ def _choices(key: str, values: tuple[str, ...]) -> tuple[tuple[str, Message], ..
 
 
 async def take_in(floor: Floor, options: Options) -> Agenda:
-    from crucible_tui.formats.council.ruling import IntakeReader
-
     question = floor.brief.question
     task = prompt(
         floor,

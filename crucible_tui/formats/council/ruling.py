@@ -11,16 +11,8 @@ from crucible_tui.core.messages import say
 from crucible_tui.core.receipts import Source
 from crucible_tui.core.records import Turn
 from crucible_tui.formats.council.setup import BENCHES
-from crucible_tui.formats.shared.rulings import (
-    Cited,
-    JsonReader,
-    Lower,
-    Part,
-    ReviewDays,
-    Upper,
-    Words,
-    ensure_minority,
-)
+from crucible_tui.formats.shared.parts import Cited, Lower, Part, ReviewDays, Upper, Words
+from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority
 
 _NOTHING_SAID = re.compile(r"(?i)\W*(n/?a|none|null|tbd|not applicable|없음|해당 ?없음)?\W*")
 
@@ -65,7 +57,7 @@ class PmReader(QuickReader):
     model = PmRuling
 
 
-class FullRuling(Part):
+class FullRuling(Part, kw_only=True):
     verdict: Annotated[Literal["PROCEED", "REFRAME", "KILL"], Upper]
     reasoning: Words
     central_duel: Words

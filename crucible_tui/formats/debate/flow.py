@@ -14,6 +14,7 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Badge, Seat, Turn
 from crucible_tui.core.speech import LABELS
 from crucible_tui.formats.base import options_of
+from crucible_tui.formats.debate.ruling import DebateReader, PlainDebateReader, TopicReader
 from crucible_tui.formats.debate.setup import (
     RULING_WORDS,
     SYNTHESIZER,
@@ -41,8 +42,6 @@ async def run(floor: Floor) -> None:
 
 
 async def _find_topic(floor: Floor, options: Options) -> str:
-    from crucible_tui.formats.debate.ruling import TopicReader
-
     conversation = [Material("The conversation", options.conversation)]
     task = prompt(floor, "debate/topic", floor.seats[SYNTHESIZER], conversation)
     found = await floor.consult(Cue("intake", 0, SYNTHESIZER, task, words=60), TopicReader())
@@ -116,8 +115,6 @@ class Debate(Struct):
         return await self.floor.ask(move)
 
     async def rule(self) -> None:
-        from crucible_tui.formats.debate.ruling import DebateReader, PlainDebateReader
-
         kind = PlainDebateReader if self.floor.seats[SYNTHESIZER].small else DebateReader
         reader = kind([turn for turns in self.rounds for turn in turns])
         first = await self.floor.rule(self._synthesis(nth=1), reader)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from msgspec import Meta
 
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import say
@@ -13,16 +13,8 @@ from crucible_tui.core.receipts import Source, locate, quotable_text
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import LABEL_TAG, LABELS
 from crucible_tui.core.text import fold
-from crucible_tui.formats.shared.rulings import (
-    Cited,
-    JsonReader,
-    Part,
-    ReviewDays,
-    Upper,
-    Words,
-    ensure_minority,
-    find_object,
-)
+from crucible_tui.formats.shared.parts import Cited, Part, ReviewDays, Upper, Words
+from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority, find_object
 
 ENOUGH_EVIDENCE = 3
 _PLAIN_VERDICTS = {
@@ -42,7 +34,7 @@ class TopicReader(JsonReader):
     essential = "restated"
 
 
-class Evidence(Cited):
+class Evidence(Cited, kw_only=True):
     label: Annotated[Literal["FACT", "ESTIMATE", "OPINION", "UNCERTAIN"], Upper]
 
 
@@ -55,7 +47,7 @@ class Evolution(Part):
 class DebateRuling(Part):
     verdict: Annotated[Literal["RECOMMEND", "REJECT", "CONDITIONAL", "UNCERTAIN"], Upper]
     reasoning: Words
-    evidence: list[Evidence] = Field(min_length=ENOUGH_EVIDENCE)
+    evidence: Annotated[list[Evidence], Meta(min_length=ENOUGH_EVIDENCE)]
     counter_argument: Words
     preconditions: list[str]
     evolution: Evolution

@@ -10,6 +10,7 @@ from crucible_tui.core.messages import say
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.core.speech import LABELS
+from crucible_tui.formats.panel.ruling import PanelReader
 from crucible_tui.formats.panel.setup import CONDUCTOR, RULING_WORDS
 from crucible_tui.formats.shared.prompts import all_said, background, prompt, said
 from crucible_tui.formats.shared.table import gaps, letter, planned_argument, shuffled, speakers
@@ -54,8 +55,6 @@ def _critique(floor: Floor, own: Turn, others: list[Turn], arguments: list[Turn]
 
 
 async def _rule(floor: Floor, history: list[Turn], letters: dict[str, list[str]]) -> None:
-    from crucible_tui.formats.panel.ruling import PanelReader
-
     speeches = [turn for turn in history if turn.kind == "speech"]
     keys = {
         seat: ", ".join(f"{letter(n)} is {other}" for n, other in enumerate(others))

@@ -5,26 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import Field
-
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import say
 from crucible_tui.core.receipts import Source
 from crucible_tui.core.records import Turn
-from crucible_tui.formats.shared.rulings import (
-    Cited,
-    JsonReader,
-    Lower,
-    Part,
-    Words,
-    ensure_minority,
-    limited,
-)
+from crucible_tui.formats.shared.parts import Cited, Lower, NotEmpty, Part, Words, limited
+from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority
 
 
 class Point(Part):
     text: Words
-    seats: list[Annotated[str, Lower]] = Field(min_length=1)
+    seats: Annotated[list[Annotated[str, Lower]], NotEmpty]
 
 
 class PanelRuling(Part):

@@ -12,6 +12,7 @@ from crucible_tui.core.records import Citation, Seat, Turn
 from crucible_tui.core.targets import Target
 from crucible_tui.formats.base import options_of
 from crucible_tui.formats.review.objections import Docket, Objection
+from crucible_tui.formats.review.ruling import ReviewReader
 from crucible_tui.formats.review.setup import (
     JUDGE,
     MOST_ROUNDS,
@@ -79,8 +80,6 @@ class Review(Struct):
         return Cue(phase, number, lens.id, task, lens.persona.words[1], shape, cite=self._cite)
 
     async def rule(self, rounds: list[list[Turn]], arguments: list[Turn]) -> None:
-        from crucible_tui.formats.review.ruling import ReviewReader
-
         floor, standing = self.floor, self.docket.standing
         order = [turn.seat for turn in shuffled(floor, rounds[-1])]
         listed = _listed(sorted(standing, key=lambda objection: order.index(objection.lens)))

@@ -10,7 +10,8 @@ from crucible_tui.core.messages import say
 from crucible_tui.core.receipts import Source
 from crucible_tui.core.targets import Target
 from crucible_tui.formats.review.objections import Objection
-from crucible_tui.formats.shared.rulings import JsonReader, Lower, Part, Upper, Words, limited
+from crucible_tui.formats.shared.parts import Lower, Part, Upper, Words, limited
+from crucible_tui.formats.shared.rulings import JsonReader
 
 
 class Blocker(Part):

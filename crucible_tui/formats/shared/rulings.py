@@ -6,11 +6,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from statistics import median
-from typing import Annotated, Any, ClassVar, get_args, get_origin
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from typing import Any, ClassVar
 
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import say
@@ -18,28 +15,10 @@ from crucible_tui.core.receipts import Source, check_quote
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import own_sentences
 from crucible_tui.core.text import clean_deep, one_line
+from crucible_tui.formats.shared.parts import Fault, Part, conform, schema_of, sound_parts_of
 
 _MOST_OBJECTS_TRIED = 50
 _LONGEST_REPAIR = 30_000
-
-
-def _word(value: Any) -> Any:
-    return value.strip(" *_.[]`").upper() if isinstance(value, str) else value
-
-
-Upper = BeforeValidator(_word)
-Lower = BeforeValidator(lambda value: _word(value).lower() if isinstance(value, str) else value)
-Words = Annotated[str, Field(min_length=1)]
-ReviewDays = Annotated[int, Field(ge=30, le=90)]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-
-class Cited(Part):
-    seat: str = ""
-    quote: Words
 
 
 class JsonReader:
@@ -53,7 +32,7 @@ class JsonReader:
 
     @property
     def schema(self) -> dict[str, Any]:
-        return self.model.model_json_schema()
+        return schema_of(self.model)
 
     async def look_up(self, reply: str) -> None:
         pass
@@ -63,10 +42,8 @@ class JsonReader:
 
     def read(self, reply: str, sources: Sequence[Source]) -> Reading:
         found = self.found_in(reply)
-        try:
-            reading = Reading(self.model.model_validate(found).model_dump(mode="json"))
-        except ValidationError as error:
-            reading = self._salvage(found, error)
+        ruling, faults = conform(self.model, found)
+        reading = self._salvage(found, faults) if faults else Reading(ruling)
         if reading.ruling is not None:
             _trace_quotes(reading, reading.ruling, sources)
             self.check(reading, reading.ruling, sources)
@@ -84,47 +61,17 @@ class JsonReader:
             return {"verdict": named[0], self.prose_field: reply}
         return {}
 
-    def _salvage(self, found: dict[str, Any], error: ValidationError) -> Reading:
+    def _salvage(self, found: dict[str, Any], faults: list[Fault]) -> Reading:
         """Keep every part that is sound, and name the others."""
-        problems = [(".".join(map(str, e["loc"])), e["msg"]) for e in error.errors()]
-        faults = [f"{place}: {problem}" for place, problem in problems[:12]]
+        named = [f"{'.'.join(fault.place)}: {fault.problem}" for fault in faults[:12]]
         ruling = self.sound_parts(found)
         if not ruling[self.essential]:
-            return Reading(None, faults if found else ["No JSON object could be found in it."])
-        fields = dict.fromkeys(place.partition(".")[0] for place, _ in problems)
-        return Reading(ruling, faults, [say("mark.invalid", fields=", ".join(fields))])
+            return Reading(None, named if found else ["No JSON object could be found in it."])
+        fields = dict.fromkeys(fault.place[0] for fault in faults)
+        return Reading(ruling, named, [say("mark.invalid", fields=", ".join(fields))])
 
     def sound_parts(self, found: dict[str, Any]) -> dict[str, Any]:
-        ruling: dict[str, Any] = {}
-        for name, field in self.model.model_fields.items():
-            value = found.get(name)
-            if get_origin(field.annotation) is list:
-                items = value if isinstance(value, list) else [value]
-                kept = (_valid(get_args(field.annotation)[0], item) for item in items)
-                ruling[name] = [item for item in kept if item is not None]
-            else:
-                ruling[name] = _valid(field.rebuild_annotation(), value)
-        return ruling
-
-
-def limited(schema: dict[str, Any], part: str, field: str, values: Sequence[str]) -> dict[str, Any]:
-    """The schema with one field of one of its parts held to these values, if there are any."""
-    if values:
-        properties = schema["$defs"][part]["properties"]
-        properties[field].get("items", properties[field]).update(enum=list(values))
-    return schema
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def _valid(kind: Any, value: Any) -> Any:
-    adapter = _adapter(kind)
-    with suppress(ValidationError):
-        return adapter.dump_python(adapter.validate_python(value), mode="json")
-    return None
+        return sound_parts_of(self.model, found)
 
 
 def find_object(reply: str, essential: str) -> dict[str, Any]:
