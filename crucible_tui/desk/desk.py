@@ -97,10 +97,9 @@ class Desk:
         """Do ahead of time what the first call would wait for."""
         import asyncio
 
-        from crucible_tui.formats import folder_of
-        from crucible_tui.formats.shared.prompts import compile_templates
+        from crucible_tui.formats import preload
 
-        await asyncio.to_thread(compile_templates, folder_of(format_name))
+        await asyncio.to_thread(preload, format_name)
         await self.lanes.warm(lanes)
 
     async def close(self) -> None:

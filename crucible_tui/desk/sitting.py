@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,7 +26,7 @@ from crucible_tui.desk.seating import pinned_seats, seat_on
 from crucible_tui.engine.floor import Ask
 from crucible_tui.engine.runner import Runner
 from crucible_tui.engine.session import Session
-from crucible_tui.formats import format_named
+from crucible_tui.formats import format_named, preload
 from crucible_tui.formats.base import Call
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.storage.session_log import Log, LogWriter, encode, read_log
@@ -32,6 +34,8 @@ from crucible_tui.storage.sessions import new_id
 
 if TYPE_CHECKING:
     from crucible_tui.engine.shop import LiveShop
+
+_PRELOAD_AFTER = 0.25
 
 
 def begin(
@@ -179,7 +183,12 @@ class Sitting:
         )
 
     async def run(self) -> Status:
+        # The later prompts are compiled while the first seats speak.
+        asyncio.get_running_loop().call_later(_PRELOAD_AFTER, self._preload)
         return await self.runner.run(self.format.run)
+
+    def _preload(self) -> None:
+        threading.Thread(target=preload, args=(self.format.name,)).start()
 
     def go_on(self, move: Answer) -> None:
         """Ask for another round after the ruling. `run` then holds it."""
