@@ -12,7 +12,7 @@ from crucible_tui.workspace.sweeping import sweep
 from tests.bench import descendants, wait_for, wait_until_gone
 from tests.workspace.repos import git, write
 
-# Stops for good just after its nth call of git or of a command has started.
+# Stops for good just after it has started its nth program with a given word in its arguments.
 _VICTIM = """
 import asyncio, sys, time
 from pathlib import Path
@@ -22,12 +22,12 @@ from crucible_tui.storage.processes import Child
 from crucible_tui.storage.session_log import LogWriter
 from crucible_tui.workspace.workshop import Workshop
 
-paths, left, start = Paths.find(), int(sys.argv[2]), Child.start
+paths, word, left, start = Paths.find(), sys.argv[2], int(sys.argv[3]), Child.start
 lock = LogWriter(paths.sessions / "s1/session.jsonl")
 
-async def counted(*arguments, **options):
+async def counted(argv, **options):
     global left
-    child, left = await start(*arguments, **options), left - 1
+    child, left = await start(argv, **options), left - (word in argv)
     if not left:
         print("stopped", flush=True)
         time.sleep(60)
@@ -46,16 +46,28 @@ asyncio.run(main())
 """
 
 
-@pytest.mark.parametrize(("calls", "swept"), [(2, 0), (12, 1), (13, 0), (16, 1), (23, 1), (25, 0)])
-async def test_kill_9_loses_nothing(calls, swept, project, open_shop, tmp_path):
+@pytest.mark.parametrize(
+    ("word", "nth", "swept"),
+    [
+        ("rev-parse", 2, False),
+        ("init", 1, False),
+        ("read-tree", 1, True),
+        ("ls-files", 3, False),
+        ("diff-files", 2, True),
+        ("--directory", 1, True),
+        ("sh", 1, False),
+        ("rm", 1, True),
+    ],
+)
+async def test_kill_9_loses_nothing(word, nth, swept, project, open_shop, tmp_path):
     before = project.fingerprint()
-    argv = [sys.executable, "-c", _VICTIM, project.path, str(calls)]
+    argv = [sys.executable, "-c", _VICTIM, project.path, word, str(nth)]
     with subprocess.Popen(argv, stdout=subprocess.PIPE) as victim:
         try:
             assert victim.stdout.readline() == b"stopped\n"
             remaining = open_shop().remaining
             assert await sweep(Paths.find()) == []  # The session is still alive.
-            assert all(tree.exists() for tree in remaining)
+            assert word == "rm" or all(tree.exists() for tree in remaining)
             children = descendants(victim.pid)
         finally:
             victim.kill()
