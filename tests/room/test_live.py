@@ -55,12 +55,27 @@ async def test_an_argument_typed_during_a_round_goes_in_when_it_ends(bench):
     bench.provider.stream = 1.5
     async with bench.room(ASKED) as visitor:
         await visitor.reaches("LiveRoom")
-        await visitor.until(lambda: visitor.app.focused)
         await visitor.send("@critic the budget is zero")
         await your_move(visitor, 2)
         await visitor.press("ctrl+b")
         await visitor.sees("Round 1", "Opening")
     assert "the budget is zero" in bench.prompt("debate/rebuttal/2/critic")
+
+
+async def test_the_text_box_has_the_focus_in_every_frame_from_the_first(bench):
+    focused = []
+
+    def note_each_frame(app):
+        def note():
+            if type(app.screen).__name__ == "LiveRoom" and app.screen.is_mounted:
+                focused.append(type(app.focused).__name__)
+
+        app.post_display_hook = note
+
+    async with bench.room(first=note_each_frame) as visitor:
+        await visitor.send(QUESTION)
+        await your_move(visitor, 1)
+    assert set(focused) == {"Composer"}
 
 
 async def test_a_key_meant_for_the_room_does_not_answer_a_dialog(bench, monkeypatch):

@@ -131,7 +131,7 @@ class FormDialog(Dialog[Answer]):
         for field in self.form.fields:
             if field.required and not values[field.name]:
                 self.room.toast(self.t("dialog.required", name=self.t.tell(field.label)), "warning")
-                self._inputs[field.name].focus()
+                self.set_focus(self._inputs[field.name])
                 return None
         with self.reporting():
             self.accept(Answer(choice, values))

@@ -68,12 +68,14 @@ class LiveRoom(Stage):
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(1 / _FRAMES_PER_SECOND, self._tick)
+        if self.composer.display:
+            self._focus_composer()
         self.redraw()
-        self.call_after_refresh(self._take_focus)
         self._shown.set()
 
-    def _take_focus(self) -> None:
-        self.composer.focus() if self.composer.display else self.table.focus_current()
+    def _focus_composer(self) -> None:
+        # A widget's own `focus` waits its turn, and keys typed meanwhile would be lost on a pane.
+        self.set_focus(self.composer)
 
     async def on_unmount(self) -> None:
         self.session.listeners.clear()
@@ -213,7 +215,7 @@ class LiveRoom(Stage):
         if await self.lanes_ready():
             self._encore = self.composer.display = True
             self.turn_to((False, self.state.last_round))
-            self.composer.focus()
+            self._focus_composer()
 
     # Drawing
 
@@ -370,7 +372,7 @@ class LiveRoom(Stage):
         elif not self.table.has_the_focus:
             self.table.select(seats[0 if direction > 0 else -1])
         elif self.table.current == seats[-1 if direction > 0 else 0]:
-            self.composer.focus()
+            self._focus_composer()
         else:
             super().action_pane(direction)
 
@@ -386,6 +388,6 @@ class LiveRoom(Stage):
         elif self._looking_back:
             self.turn_to(self.pages()[-1])
         elif self.composer.display and not self.composer.has_focus:
-            self.composer.focus()
+            self._focus_composer()
         elif not self.composer.words:
             self.room.spawn(self.room.launcher.leave())

@@ -54,7 +54,6 @@ class Replay(Stage):
         self._timer = self.set_interval(_FRAME, self._tick, pause=True)
         hits = self._hits()
         self.go(hits[0] if hits else 0, (self._query,) if hits else ())
-        self.call_after_refresh(self.table.focus_current)
 
     def go(self, position: int, marks: tuple[str, ...] = ()) -> None:
         self._pause()
