@@ -6,6 +6,7 @@ from rich.cells import cell_len
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.desk.orders import Order
+from crucible_tui.ui.screens.live import LiveRoom
 from tests.bench import HOSTILE, QUESTION
 from tests.scenes import your_move
 
@@ -60,6 +61,18 @@ async def test_an_argument_typed_during_a_round_goes_in_when_it_ends(bench):
         await visitor.press("ctrl+b")
         await visitor.sees("Round 1", "Opening")
     assert "the budget is zero" in bench.prompt("debate/rebuttal/2/critic")
+
+
+@pytest.mark.parametrize(("fault", "shown"), [(None, "Round 2"), ("400", "scripted 400")])
+async def test_a_round_that_ends_between_two_frames_is_shown(bench, monkeypatch, fault, shown):
+    tick = LiveRoom._tick
+    monkeypatch.setattr(LiveRoom, "_tick", lambda room: None if room.live else tick(room))
+    if fault:
+        bench.script("rebuttal/2", fault=fault)
+    async with bench.room(ASKED) as visitor:
+        await your_move(visitor, 1)
+        await visitor.press("ctrl+n")
+        await visitor.until(lambda: "Round 2" in visitor.lines[0] and shown in visitor.text)
 
 
 async def test_the_text_box_has_the_focus_in_every_frame_from_the_first(bench):

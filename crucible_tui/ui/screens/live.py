@@ -25,7 +25,7 @@ from crucible_tui.engine.session import Session
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
 from crucible_tui.ui.screens import live_words
-from crucible_tui.ui.screens.stage import Stage, page_of, spending
+from crucible_tui.ui.screens.stage import PageKey, Stage, page_of, spending
 from crucible_tui.ui.screens.verdict import VerdictScreen
 from crucible_tui.ui.widgets.inputs import Composer
 from crucible_tui.views import blocks as b
@@ -58,6 +58,8 @@ class LiveRoom(Stage):
         self._queued: str | None = None
         self._encore = self._looking_back = False
         self._flying: set[str] = set()
+        # A turn may begin and end between two frames, and the room must still turn to it.
+        self._spoken_since_frame: set[PageKey] = set()
         self._seconds, self._chore = 0.0, session.chore
         self._ticked = time.monotonic()
         self._shown = asyncio.Event()
@@ -222,6 +224,8 @@ class LiveRoom(Stage):
     def _on_session_event(self, event: events.Event) -> None:
         if isinstance(event, events.Noticed) and event.notice.key in _WARNINGS:
             self.room.toast(self.t.tell(event.notice, self.state.seats), "warning")
+        if isinstance(event, events.Spoke):
+            self._spoken_since_frame.add(page_of(event.turn))
         self.turns = self.state.in_order()
         self._wake()
 
@@ -237,8 +241,10 @@ class LiveRoom(Stage):
         self._ticked = now
         if self._flying != self.live.keys():
             self._flying = set(self.live)
-            if self.live and not self._looking_back:
-                self.page = max(map(page_of, self.live.values()))
+            active = {*map(page_of, self.live.values())} or self._spoken_since_frame
+            if active and not self._looking_back:
+                self.page = max(active)
+            self._spoken_since_frame.clear()
             self.redraw()
         elif self.live:
             if self.is_current:
