@@ -20,8 +20,9 @@ from crucible_tui.workspace.removal import remove, remove_large
 from crucible_tui.workspace.staging import changed, listing, stage, unlisted
 
 _BACKDATED_SECONDS = 4
-# Measured, with git's one more reading of the file. It only picks the quicker of two safe ways.
-_SECONDS_TO_BACKDATE_A_FILE = 50e-6
+# Backdating files, with git's one more reading of them, takes about this share of the time that
+# writing them took, on a fast disk or a busy one. It only picks the quicker of two safe ways.
+_BACKDATING_SHARE = 0.5
 # The clock that stamps files lags, by less than this.
 _CLOCK_TICK = 0.02
 
@@ -93,15 +94,18 @@ class Worktree:
         paths = await self._git.names("ls-files", "-z")
         edge = int(self._index.stat().st_mtime)
 
-        def is_new(path: str) -> bool:
+        def written(path: str) -> float:
             with suppress(OSError):
-                return os.lstat(self.path / path).st_mtime >= edge
-            return True
+                return os.lstat(self.path / path).st_mtime
+            return edge
 
         # They were written in this order. One that is missed is only read more often.
-        new = paths[bisect_left(paths, True, key=is_new) :]
-        until_next_second = edge + 1 + _CLOCK_TICK - time.time()
-        if until_next_second < len(new) * _SECONDS_TO_BACKDATE_A_FILE:
+        new = paths[bisect_left(paths, edge, key=written) :]
+        if not new:
+            return
+        now = time.time()
+        until_next_second = edge + 1 + _CLOCK_TICK - now
+        if until_next_second < (now - written(new[0])) * _BACKDATING_SHARE:
             await asyncio.sleep(until_next_second)
             self._index.touch()
         else:

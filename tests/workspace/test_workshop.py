@@ -84,7 +84,7 @@ async def test_every_kind_of_change_applies_back(project, open_shop, session):
 
 @pytest.mark.parametrize("way", ["wait", "backdate", "backdating fails"])
 async def test_an_instant_edit_of_the_same_size_is_seen(way, project, open_shop, monkeypatch):
-    monkeypatch.setattr(worktree, "_SECONDS_TO_BACKDATE_A_FILE", 10 if way == "wait" else -10)
+    monkeypatch.setattr(worktree, "_BACKDATING_SHARE", 1e6 if way == "wait" else -1e6)
     if way == "backdating fails":
         monkeypatch.setattr(worktree, "run_quietly", lambda *_: asyncio.sleep(0))
     project.write({"-x y.py": "old\n"})
