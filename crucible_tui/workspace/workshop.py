@@ -102,13 +102,16 @@ class Workshop:
             return []
         async with self._holding(name) as worktree:
             tree = await self._private.tree_with(patch.data)
-            if note := worktree.note():
+            label = f"{worktree.path.name}-verify"
+            note = worktree.note() or await self._make(worktree, tree, label)
+            # One look does for saving and resetting, unless setup has left files of its own.
+            ready = not self._setup and note.saved == tree and await worktree.holds_only(tree)
+            if not ready:
                 await worktree.save_unfinished(note)
-            else:
-                note = await self._make(worktree, tree, f"{worktree.path.name}-verify")
             note.verifying = True
             worktree.write(note)
-            await worktree.reset(note, tree)
+            if not ready:
+                await worktree.reset(note, tree)
             checks: list[Check] = []
             for command in commands:
                 checks.append(await self._command(command, worktree))

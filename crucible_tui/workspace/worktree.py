@@ -143,10 +143,16 @@ class Worktree:
         self.write(note)
         return file
 
+    async def holds_only(self, tree: str) -> bool:
+        """Whether the files are this tree and no more, not even ignored ones."""
+        on_disk = both(self._everything_unlisted(), changed(self._git))
+        (others, edited), differing = await both(on_disk, self._listed_unlike(tree))
+        return not (others or edited or differing)
+
     async def reset(self, note: Note, tree: str) -> None:
         """Leave exactly this tree, and what setup did. Only files that differ are written."""
         self._break_lock()
-        differing = await self._git.names("diff-index", "-z", "--cached", "--name-only", tree)
+        differing = await self._listed_unlike(tree)
         if differing:
             await self._git.run("read-tree", "--reset", tree)
         installed = set(map(os.fsdecode, note.installed))
@@ -175,6 +181,9 @@ class Worktree:
 
     async def _everything_unlisted(self) -> list[str]:
         return await self._git.names("ls-files", "-z", "--others", "--directory")
+
+    async def _listed_unlike(self, tree: str) -> list[str]:
+        return await self._git.names("diff-index", "-z", "--cached", "--name-only", tree)
 
     def _break_lock(self) -> None:
         """One task at a time uses this index, so a lock on it is a killed git's."""

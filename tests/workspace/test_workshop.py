@@ -176,6 +176,19 @@ async def test_verify_sees_only_the_patch_and_leaves_nothing(open_shop):
     assert again.files == ["a.py", "later"] and "junk" not in again.diff
 
 
+@pytest.mark.parametrize("late", [{}, {"x.log": ""}, {"a.py": "odd\n"}, {"a.py": None}, {"n": ""}])
+async def test_one_stray_change_is_saved_and_kept_from_verify(late, open_shop, session):
+    shop = open_shop()
+    tree = await shop.worktree("p1", Patch(), "turn")
+    write(tree, {"a.py": "new\n"})
+    patch = await shop.collect("p1", "turn")
+    collected = files_in(tree)
+    write(tree, late)
+    assert (await shop.verify("p1", patch, ["true"]))[0].passed
+    assert files_in(tree) == collected
+    assert bool(list(session.rglob("*unfinished*"))) == bool(late.keys() - {"x.log"})
+
+
 async def test_a_command_and_its_children_end(open_shop):
     (late,) = await open_shop(time_limit=0.5).verify("p1", Patch(), ["sleep 60 & echo $!; wait"])
     done = await open_shop().run("p1", "sleep 60 & echo $!")
