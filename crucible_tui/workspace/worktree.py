@@ -100,7 +100,7 @@ class Worktree:
             return edge
 
         # They were written in this order. One that is missed is only read more often.
-        new = paths[bisect_left(paths, edge, key=written) :]
+        new = paths[bisect_left(paths, float(edge), key=written) :]
         if not new:
             return
         now = time.time()
