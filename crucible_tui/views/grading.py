@@ -59,7 +59,8 @@ def _score_table(
         rows.append(
             [star, f"{place.get('attempt', '')} {name}", *marks, str(place.get("size", "")), build]
         )
-        reasons.append(Line(str(place.get("reason", "")), name, True, place="", within=work))
+        # The line stays without a reason, since it is the way to the attempt's diff.
+        reasons.append(Line(str(place.get("reason") or "–"), name, True, place="", within=work))
     return [Code(aligned(rows)), *reasons]
 
 

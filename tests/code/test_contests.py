@@ -47,6 +47,8 @@ def test_missing_scores_are_asked_for_and_make_no_tie(scene, bench):
     result = scene.run("race")
     assert result.data["winner"] == "p2" and bench.asked.count("race/verdict/1/judge") == 2
     assert "did not score" in result.err
+    shown = bench.run("export", result.data["id"]).out
+    assert shown.count("**: –\n") == 2
 
 
 @pytest.mark.parametrize("move", ["race", "forge"])
