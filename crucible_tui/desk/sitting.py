@@ -35,6 +35,7 @@ from crucible_tui.storage.sessions import new_id
 if TYPE_CHECKING:
     from crucible_tui.engine.shop import LiveShop
 
+# Seconds for the first requests to go out, since compiling would compete with them.
 _PRELOAD_AFTER = 0.25
 
 
