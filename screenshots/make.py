@@ -20,7 +20,7 @@ import resvg_py
 from rich.cells import cell_len
 
 from tests import scenes
-from tests.bench import Bench
+from tests.support.bench import Bench
 
 CELL, ROW, MARGIN = 10, 20, 16
 SMALL, LARGE, POSTER, TALL = (80, 24), (160, 48), (124, 30), (124, 36)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.bench import Bench
+from tests.support.bench import Bench
 
 settings.register_profile(
     "seeded",
@@ -47,7 +47,7 @@ def clean_environment(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     time.tzset()
     monkeypatch.chdir(tmp_path / "work")
-    monkeypatch.setattr("crucible_tui.engine.calling.RETRY_PAUSE", 0.01)
+    monkeypatch.setattr("crucible_tui.engine.caller.RETRY_PAUSE", 0.01)
     monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 0)
 
 

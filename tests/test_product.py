@@ -10,16 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.desk.desk import Desk
+from crucible_tui.service.installation import Installation
 from crucible_tui.ui.keys import DEFAULT_KEYS
-from tests.bench import QUESTION
+from tests.support.bench import QUESTION
 
 ROOT = Path(__file__).parent.parent
 UV = os.environ.get("UV") or shutil.which("uv")
 
 
 def test_korean_has_every_string_with_the_same_blanks():
-    english, korean = (Desk().locales[code].table for code in ("en", "ko"))
+    english, korean = (Installation().locales[code].table for code in ("en", "ko"))
     for key, text in english.items():
         if not key.startswith("phrases.") and not key.endswith("_one"):
             assert set(re.findall(r"{\w+}", text)) == set(re.findall(r"{\w+}", korean[key])), key
@@ -27,10 +27,10 @@ def test_korean_has_every_string_with_the_same_blanks():
 
 def test_every_string_that_the_code_names_exists():
     source = "".join(path.read_text() for path in (ROOT / "crucible_tui").rglob("*.py"))
-    named = re.findall(r'\b(?:say|t|CrucibleError|explained)\(\s*"(\w+\.[\w.]+)"', source)
+    named = re.findall(r'\b(?:Message.of|t|CrucibleError|explained)\(\s*"(\w+\.[\w.]+)"', source)
     named += [f"key.{action}" for action in DEFAULT_KEYS]
     assert len(named) > 200
-    assert set(named) - Desk().strings.table.keys() == set()
+    assert set(named) - Installation().strings.table.keys() == set()
 
 
 def test_the_first_frame_imports_nothing_heavy():
@@ -45,10 +45,10 @@ def test_the_wheel_runs_a_debate_outside_the_checkout(bench, tmp_path):
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     code = (
         "import asyncio, sys, crucible_tui.cli as cli\n"
-        "from crucible_tui.desk.desk import Desk\n"
+        "from crucible_tui.service.installation import Installation\n"
         "from crucible_tui.ui.app import CrucibleApp\n"
         "async def look():\n"
-        "    async with CrucibleApp(Desk('ko')).run_test() as pilot: await pilot.pause()\n"
+        "    async with CrucibleApp(Installation('ko')).run_test() as pilot: await pilot.pause()\n"
         "assert '/site/' in cli.__file__\n"
         "asyncio.run(look()); cli.main(sys.argv[1:])"
     )

@@ -12,8 +12,6 @@ from typing import NoReturn
 def _start_quickly() -> None:
     # Imports make many objects and no garbage, and the default would walk them again and again.
     gc.set_threshold(50_000, 10, 10)
-    # httpx would load its own command line, with Pygments and much of Rich. It does without.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Nor is there any use in collecting on the way out.
     atexit.register(gc.freeze)
 

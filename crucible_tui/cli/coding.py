@@ -7,7 +7,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from crucible_tui.cli.console import Invocation, typed
+from crucible_tui.cli.console import Invocation, clean_argument
 from crucible_tui.cli.options import (
     FILE,
     complete_lane,
@@ -50,12 +50,14 @@ _shared = stacked(
 
 
 def _start(invocation: Invocation, name: str, given: dict[str, Any]) -> int:
-    desk, order, output = read_options(invocation, given)
-    lists = {key: tuple(map(typed, given.get(key, ()))) for key in ("verify", "setup", "scope")}
+    installation, request, output = read_options(invocation, given)
+    lists = {
+        key: tuple(map(clean_argument, given.get(key, ()))) for key in ("verify", "setup", "scope")
+    }
     numbers = {key: given.get(key) for key in ("cap", "time_limit", "max_steps", "max_cost")}
     lists |= {key: tuple(filter(None, lists[key])) for key in ("setup", "scope")}
-    judge = given.get("judge") and typed(given["judge"])
-    lanes = tuple(map(typed, given.get("lane", ())))
+    judge = given.get("judge") and clean_argument(given["judge"])
+    lanes = tuple(map(clean_argument, given.get("lane", ())))
     if "" in lanes or judge == "":
         raise CrucibleError("error.empty_seat")
     options = chosen(lanes=lanes, judge=judge, **lists, **numbers)
@@ -64,9 +66,11 @@ def _start(invocation: Invocation, name: str, given: dict[str, Any]) -> int:
         from crucible_tui.storage.files import read_text
 
         listed = read_rubric(read_text(given["rubric"].expanduser())) if given["rubric"] else []
-        options["criteria"] = [*listed, *map(typed, given["criterion"])]
-    order = replace(order, format=name, options=options)
-    return launch(desk, with_question(invocation, desk, order, given["task"]), output)
+        options["criteria"] = [*listed, *map(clean_argument, given["criterion"])]
+    request = replace(request, format=name, options=options)
+    return launch(
+        installation, with_question(invocation, installation, request, given["task"]), output
+    )
 
 
 @click.command()

@@ -12,8 +12,8 @@ from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.text import clean
 
 if TYPE_CHECKING:
-    from crucible_tui.desk.desk import Desk
-    from crucible_tui.formats.starts import Start
+    from crucible_tui.formats.phrases import Start
+    from crucible_tui.service.installation import Installation
 
 FINISHED, NO_RULING, BAD_INPUT, SAID_NO, INTERRUPTED = 0, 1, 2, 3, 130
 STATUS_OF_ANSWER = {"yes": FINISHED, "no": SAID_NO, "unsure": NO_RULING}
@@ -47,18 +47,18 @@ def _write(stream: TextIO | None, text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             _output_lost = True
-            tell(f"crucible: stdout: {error.strerror}")
+            show_aside(f"crucible: stdout: {error.strerror}")
 
 
 def show(text: str) -> None:
     _write(sys.stdout, text)
 
 
-def tell(line: str) -> None:
+def show_aside(line: str) -> None:
     _write(sys.stderr, clean(line) + "\n")
 
 
-def typed(argument: str) -> str:
+def clean_argument(argument: str) -> str:
     """Text from the command line, mended if the locale misread its bytes."""
     from crucible_tui.storage.files import decode
 
@@ -77,7 +77,7 @@ def question_from(argument: str | None) -> str:
     from crucible_tui.storage.files import clean_text
 
     if argument != "-":
-        return limits.check_length(typed(argument or ""))
+        return limits.check_length(clean_argument(argument or ""))
     try:
         data = piped()
     except CrucibleError:
@@ -105,15 +105,15 @@ class Invocation:
     def __init__(self) -> None:
         self.start: Start | None = None
         self.language: str | None = None
-        self._desk: Desk | None = None
+        self._installation: Installation | None = None
 
-    def desk(self, language: str | None = None) -> Desk:
-        from crucible_tui.desk.desk import Desk
+    def installation(self, language: str | None = None) -> Installation:
+        from crucible_tui.service.installation import Installation
 
-        if self._desk is None or (language and language != self.language):
+        if self._installation is None or (language and language != self.language):
             self.language = language
-            self._desk = Desk(language)
-        return self._desk
+            self._installation = Installation(language)
+        return self._installation
 
     def complain(self, message: Message) -> None:
         from pathlib import Path
@@ -121,9 +121,9 @@ class Invocation:
         from crucible_tui.storage.locales import Locales
 
         try:
-            words = self.desk().strings.tell(message)
+            words = self.installation().strings.render(message)
         except CrucibleError:
             # The fault may be in the very files that say which language to use.
             shipped = Locales(Path(os.devnull))
-            words = shipped[self.language or shipped.of_system()].tell(message)
-        tell(f"crucible: {words}")
+            words = shipped[self.language or shipped.of_system()].render(message)
+        show_aside(f"crucible: {words}")

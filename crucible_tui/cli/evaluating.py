@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crucible_tui.cli import console
-from crucible_tui.cli.console import Invocation, show, tell
+from crucible_tui.cli.console import Invocation, show, show_aside
 from crucible_tui.cli.options import (
     FILE,
     complete_lane,
@@ -21,11 +21,11 @@ from crucible_tui.cli.options import (
     read_options,
 )
 from crucible_tui.core.messages import Halt
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.request import SessionRequest
 
 if TYPE_CHECKING:
-    from crucible_tui.desk.sitting import Sitting
     from crucible_tui.evaluation.trials import Evaluation
+    from crucible_tui.service.open_session import OpenSession
 
 _COUNT = click.IntRange(min=1)
 # Every call goes to the one lane and reads no file, or the comparison would not be fair.
@@ -63,32 +63,38 @@ def evaluate(invocation: Invocation, /, file: Path, keep: Path | None, **given: 
     from tempfile import TemporaryDirectory
 
     from crucible_tui.cli.unattended import Unattended
-    from crucible_tui.desk.sitting import begin
     from crucible_tui.evaluation.questions import read_questions
     from crucible_tui.evaluation.trials import Evaluation
+    from crucible_tui.service.open_session import begin
 
-    desk, order, output = read_options(invocation, given | _FIXED)
+    installation, request, output = read_options(invocation, given | _FIXED)
     questions = read_questions(file.expanduser())[: given["limit"]]
     with nullcontext(keep.expanduser()) if keep else TemporaryDirectory() as folder:
-        run = Evaluation(desk, order, questions, Path(folder))
+        run = Evaluation(installation, request, questions, Path(folder))
         work = partial(_work, run, given["minutes"], output.as_json)
-        return Unattended(desk, output).conduct(order, run.plan, partial(begin, run.desk), work)
+        return Unattended(installation, output).conduct(
+            request, run.plan, partial(begin, run.installation), work
+        )
 
 
 async def _work(
-    run: Evaluation, minutes: float | None, as_json: bool, ballot_box: Sitting, _: Order
+    run: Evaluation,
+    minutes: float | None,
+    as_json: bool,
+    ballot_box: OpenSession,
+    _: SessionRequest,
 ) -> int:
     import asyncio
 
     from crucible_tui.evaluation.report import as_text, progress_line
-    from crucible_tui.evaluation.scoring import score
+    from crucible_tui.evaluation.scores import score
     from crucible_tui.views.data import SCHEMA, dumps
 
-    t, started, count = run.desk.strings, time.monotonic(), len(run.questions)
+    t, started, count = run.installation.strings, time.monotonic(), len(run.questions)
     status, exit_status = "finished", console.FINISHED
     try:
         for done, question in enumerate(run.questions, 1):
-            tell(progress_line(await run.put(question, ballot_box), done, count, t))
+            show_aside(progress_line(await run.put(question, ballot_box), done, count, t))
             if minutes and time.monotonic() - started >= 60 * minutes:
                 break
     except asyncio.CancelledError:
@@ -98,15 +104,15 @@ async def _work(
         # The session's own reasons speak of resuming it, which an evaluation can't do.
         causes = [reason for reason in halt.reasons if not reason.key.startswith("halt.")]
         for cause in causes:
-            tell(t.tell(cause))
-        tell(t("evaluation.stopped" if causes else "evaluation.budget"))
+            show_aside(t.render(cause))
+        show_aside(t("evaluation.stopped" if causes else "evaluation.budget"))
     seat = ballot_box.state.table[-1]
     result = {
         "schema": SCHEMA,
         "status": status,
         "model": seat.model,
         "grammar": seat.small,
-        "rounds": run.order.rounds,
+        "rounds": run.request.rounds,
         "seconds": round(time.monotonic() - started),
         "of": count,
         **score(run.trials, run.usage),

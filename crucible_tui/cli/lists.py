@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from crucible_tui.cli.console import Invocation, show, tell, typed
+from crucible_tui.cli.console import Invocation, clean_argument, show, show_aside
 from crucible_tui.cli.options import FILE, complete_session, flag, json_option, lang_option
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.desk import Desk
+from crucible_tui.service.installation import Installation
 
 _LONGEST_QUESTION = 70
 
@@ -36,22 +36,24 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
     from crucible_tui.views.columns import aligned, shortened
     from crucible_tui.views.listing import session_row
 
-    desk = invocation.desk(given["lang"])
-    t, format_name = desk.strings, given["format_name"].lower()
+    installation = invocation.installation(given["lang"])
+    t, format_name = installation.strings, given["format_name"].lower()
     if given["delete"]:
-        path = desk.store.find(given["delete"])
-        if not desk.store.holds(path):
+        path = installation.store.find(given["delete"])
+        if not installation.store.holds(path):
             raise CrucibleError("error.no_session", name=given["delete"])
-        desk.delete_session(path.parent.name)
-        return tell(t("library.deleted", id=path.parent.name))
+        installation.delete_session(path.parent.name)
+        return show_aside(t("library.deleted", id=path.parent.name))
     if format_name:
         format_named(format_name)
-    query = " ".join(map(typed, words))
-    entries = desk.library.entries(query, format_name=format_name, limit=given["limit"] or -1)
+    query = " ".join(map(clean_argument, words))
+    entries = installation.library.entries(
+        query, format_name=format_name, limit=given["limit"] or -1
+    )
     if given["as_json"]:
         return _show_data(entries)
     if not entries:
-        return tell(t("library.no_match" if query or format_name else "error.no_sessions"))
+        return show_aside(t("library.no_match" if query or format_name else "error.no_sessions"))
     rows = ((entry.id, *session_row(entry, t)) for entry in entries)
     show(aligned((*row[:-1], shortened(row[-1], _LONGEST_QUESTION)) for row in rows) + "\n")
 
@@ -68,19 +70,19 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
 @click.pass_obj
 def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
     """Show the decision log, due reviews first, and the hit rate by verdict."""
-    from crucible_tui.desk.journal import hit_rates, journal_as_data, rate_in_words, read_journal
+    from crucible_tui.service.journal import hit_rates, journal_as_data, rate_in_words, read_journal
     from crucible_tui.views.columns import aligned, shortened
 
-    desk = invocation.desk(given["lang"])
+    installation = invocation.installation(given["lang"])
     if given["record"] is not None or given["outcome"] or given["accuracy"]:
-        _record(desk, file, given)
-    t, entries = desk.strings, read_journal(desk, file)
+        _record(installation, file, given)
+    t, entries = installation.strings, read_journal(installation, file)
     shown = [entry for entry in entries if entry.due or not given["due"]]
     if given["as_json"]:
         data = journal_as_data(entries, t)
         return _show_data(data | {"decisions": data["decisions"][: len(shown)]})
     if not shown:
-        return tell(t("journal.none_due" if entries else "journal.empty"))
+        return show_aside(t("journal.none_due" if entries else "journal.empty"))
     fields = ("date", "verdict", "review_date", "accuracy", "question", "outcome")
     rows = [["", "#", *(t(f"column.{name}") for name in fields)]]
     for entry in shown:
@@ -90,22 +92,22 @@ def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
     if rates := [(name, rate_in_words(counts, t)) for name, counts in hit_rates(entries).items()]:
         show(f"\n{t('journal.rates')}\n{aligned(rates)}\n")
     for remark in (remark for entry in shown for remark in entry.remarks):
-        tell(t.tell(remark))
+        show_aside(t.render(remark))
 
 
-def _record(desk: Desk, file: Path | None, given: dict[str, Any]) -> None:
-    from crucible_tui.desk.journal import read_journal, record_outcome
+def _record(installation: Installation, file: Path | None, given: dict[str, Any]) -> None:
+    from crucible_tui.service.journal import read_journal, record_outcome
 
-    outcome = limits.check_length(typed(given["outcome"] or ""))
+    outcome = limits.check_length(clean_argument(given["outcome"] or ""))
     if given["record"] is None or not (outcome and given["accuracy"]):
         raise CrucibleError("error.record_usage")
-    entry = next((e for e in read_journal(desk, file) if e.number == given["record"]), None)
+    entry = next((e for e in read_journal(installation, file) if e.number == given["record"]), None)
     if entry is None:
         raise CrucibleError("error.no_row", row=given["record"])
     if entry.missing_columns and not given["add_columns"]:
         raise CrucibleError("error.no_outcome_column", file=str(entry.file))
-    record_outcome(desk, entry, outcome, given["accuracy"])
-    tell(desk.strings("journal.recorded", file=entry.file))
+    record_outcome(installation, entry, outcome, given["accuracy"])
+    show_aside(installation.strings("journal.recorded", file=entry.file))
 
 
 @click.command()
@@ -119,10 +121,10 @@ def personas(invocation: Invocation, /, lang: str | None, as_json: bool) -> None
     from crucible_tui.storage.personas import own_personas
     from crucible_tui.views.columns import aligned
 
-    desk = invocation.desk(lang)
-    t, found = desk.strings, []
+    installation = invocation.installation(lang)
+    t, found = installation.strings, []
     for folder in PERSONA_FOLDERS:
-        own = own_personas(desk.paths.config / "personas", folder)
+        own = own_personas(installation.paths.config / "personas", folder)
         found += [
             {
                 "id": persona.id,
@@ -135,7 +137,7 @@ def personas(invocation: Invocation, /, lang: str | None, as_json: bool) -> None
                 "tagline": in_language(persona.tagline, t.language),
                 "own": persona.id in own,
             }
-            for persona in desk.personas(folder).values()
+            for persona in installation.personas(folder).values()
         ]
     if as_json:
         return _show_data(found)

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from crucible_tui.cli.console import BAD_INPUT, FINISHED, NO_RULING, Invocation, show, tell
+from crucible_tui.cli.console import BAD_INPUT, FINISHED, NO_RULING, Invocation, show, show_aside
 from crucible_tui.cli.options import flag, json_option, lang_option
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, one_line
 from crucible_tui.storage.locales import Locales, Strings
 
 if TYPE_CHECKING:
-    from crucible_tui.desk.checkup import Checkup, LaneReport
+    from crucible_tui.service.checkup import Checkup, LaneReport
 
 _MARKS = {"ok": "✓", "note": "·", "missing": "!", "fault": "✗"}
 
@@ -30,18 +30,18 @@ def lanes(invocation: Invocation, /, lang: str | None, as_json: bool) -> int:
     """List the lanes, configured and discovered."""
     import asyncio
 
-    from crucible_tui.desk.checkup import lane_reports
+    from crucible_tui.service.checkup import lane_reports
     from crucible_tui.views.data import dumps
 
-    desk = invocation.desk(lang)
-    asyncio.run(desk.lanes.discover())
-    reports, t = lane_reports(desk.lanes), desk.strings
+    installation = invocation.installation(lang)
+    asyncio.run(installation.lanes.discover())
+    reports, t = lane_reports(installation.lanes), installation.strings
     if as_json:
         show(dumps([_lane_as_data(report, t) for report in reports]))
         return FINISHED
     show("\n".join(_lane_table(reports, t)) + "\n")
     for problem in filter(None, (report.problem for report in reports)):
-        tell(t.tell(problem))
+        show_aside(t.render(problem))
     return FINISHED
 
 
@@ -57,15 +57,15 @@ def doctor(invocation: Invocation, /, ping: bool, lang: str | None, as_json: boo
     """
     import asyncio
 
-    from crucible_tui.desk.checkup import Checkup
+    from crucible_tui.service.checkup import Checkup
     from crucible_tui.views.data import dumps
 
     checkup = Checkup(lang)
-    if checkup.desk and checkup.desk.config.keys:
+    if checkup.installation and checkup.installation.config.keys:
         from crucible_tui.ui.keys import Keymap
 
         with checkup.checking("config"):
-            Keymap(checkup.desk.config.keys, checkup.paths.config_file)
+            Keymap(checkup.installation.config.keys, checkup.paths.config_file)
     asyncio.run(checkup.run(with_ping=ping))
     t = _strings(checkup, lang)
     show(dumps(_checkup_as_data(checkup, t)) if as_json else _checkup_as_text(checkup, t))
@@ -75,12 +75,12 @@ def doctor(invocation: Invocation, /, ping: bool, lang: str | None, as_json: boo
 
 def _strings(checkup: Checkup, language: str | None) -> Strings:
     """The fault to report may be in the very files that hold the user's language."""
-    if checkup.desk:
-        language = checkup.desk.strings.language
+    if checkup.installation:
+        language = checkup.installation.strings.language
         with suppress(CrucibleError):
-            checkup.desk.locales["en"].has("doctor.config")
-            checkup.desk.strings.has("doctor.config")
-            return checkup.desk.strings
+            checkup.installation.locales["en"].has("doctor.config")
+            checkup.installation.strings.has("doctor.config")
+            return checkup.installation.strings
     shipped = Locales(Path(os.devnull))
     return shipped[language or shipped.of_system()]
 
@@ -104,7 +104,7 @@ def _lane_as_data(report: LaneReport, t: Strings) -> dict[str, Any]:
         "key_variable": report.key_variable,
         "key_source": report.key_source,
         "needs_download": report.needs_download,
-        "problem": report.problem and t.tell(report.problem),
+        "problem": report.problem and t.render(report.problem),
     }
 
 
@@ -138,15 +138,19 @@ def _checkup_as_data(checkup: Checkup, t: Strings) -> dict[str, Any]:
         "seats": seats_as_data(plan.seats) if plan else [],
         "estimate": plan and {"calls": plan.calls, "cost_usd": plan.cost_usd},
         "findings": [
-            {"section": finding.section, "status": finding.status, "text": t.tell(finding.message)}
+            {
+                "section": finding.section,
+                "status": finding.status,
+                "text": t.render(finding.message),
+            }
             for finding in checkup.findings
         ],
     }
 
 
 def _checkup_as_text(checkup: Checkup, t: Strings) -> str:
-    from crucible_tui.desk.announcing import announcement
-    from crucible_tui.desk.checkup import Section
+    from crucible_tui.service.announcement import announcement
+    from crucible_tui.service.checkup import Section
 
     lines: dict[str, list[str]] = {section: [] for section in get_args(Section)}
     if checkup.lanes:
@@ -157,7 +161,7 @@ def _checkup_as_text(checkup: Checkup, t: Strings) -> str:
         tiers = ", ".join(f"{tier} → {lane}" for tier, lane in checkup.tiers.items())
         lines["debate"].append(t("doctor.tiers", tiers=tiers))
     for finding in checkup.findings:
-        lines[finding.section].append(f"{_MARKS[finding.status]} {t.tell(finding.message)}")
+        lines[finding.section].append(f"{_MARKS[finding.status]} {t.render(finding.message)}")
     parts = ("\n  ".join([t(f"checkup.{name}"), *body]) for name, body in lines.items() if body)
     return "\n\n".join(parts) + "\n"
 

@@ -11,26 +11,26 @@ from typing import Any, TypeVar
 import click
 from msgspec import Struct
 
-from crucible_tui.cli.console import Invocation, has_terminal, typed
+from crucible_tui.cli.console import Invocation, clean_argument, has_terminal
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.request import SessionRequest
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
 
 
-def _completing(names: Callable[[Desk], list[str]]) -> Callable[..., list[str]]:
+def _completing(names: Callable[[Installation], list[str]]) -> Callable[..., list[str]]:
     def complete(_context: object, _parameter: object, begun: str) -> list[str]:
         with suppress(CrucibleError):
-            return [name for name in names(Desk()) if name.startswith(begun)]
+            return [name for name in names(Installation()) if name.startswith(begun)]
         return []
 
     return complete
 
 
-complete_lane = _completing(lambda desk: [*desk.config.lanes, "embedded"])
-complete_session = _completing(lambda desk: desk.store.ids()[::-1][:50])
+complete_lane = _completing(lambda installation: [*installation.config.lanes, "embedded"])
+complete_session = _completing(lambda installation: installation.store.ids()[::-1][:50])
 
 
 def stacked(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -49,7 +49,7 @@ def flag(*names: str, help: str) -> Callable[[F], F]:
 lang_option = click.option(
     "--lang",
     metavar="en|ko",
-    shell_complete=_completing(lambda desk: desk.locales.codes),
+    shell_complete=_completing(lambda installation: installation.locales.codes),
     help="The language of the interface and the seats.",
 )
 json_option: Callable[[Any], Any] = flag("--json", "as_json", help="Print the result as JSON.")
@@ -112,23 +112,25 @@ def _budget(text: str | None) -> float | None:
 def _pins(pairs: tuple[str, ...]) -> dict[str, str]:
     pins = {}
     for pair in pairs:
-        seat, _, lane = typed(pair).partition("=")
+        seat, _, lane = clean_argument(pair).partition("=")
         if not (seat.strip() and lane.strip()):
             raise CrucibleError("error.seat_syntax", value=pair)
         pins[seat.strip()] = lane.strip()
     return pins
 
 
-def read_options(invocation: Invocation, given: dict[str, Any]) -> tuple[Desk, Order, Output]:
-    desk = invocation.desk(given["lang"])
-    order = Order(
-        model=given["model"] and typed(given["model"]),
+def read_options(
+    invocation: Invocation, given: dict[str, Any]
+) -> tuple[Installation, SessionRequest, Output]:
+    installation = invocation.installation(given["lang"])
+    request = SessionRequest(
+        model=given["model"] and clean_argument(given["model"]),
         seats=_pins(given["seat"]),
         context=tuple(path.expanduser() for path in given["context"]),
         no_context=given["no_context"],
-        language=given["lang"] and desk.strings.language,
+        language=given["lang"] and installation.strings.language,
         rounds=given.get("rounds"),
-        arguments=tuple(map(typed, given.get("argue", ()))),
+        arguments=tuple(map(clean_argument, given.get("argue", ()))),
         budget=_budget(given["budget"]),
         parallel=given.get("parallel"),
         transcript=given["transcript"],
@@ -136,4 +138,4 @@ def read_options(invocation: Invocation, given: dict[str, Any]) -> tuple[Desk, O
         allow_commands=given.get("allow_commands", False),
         apply=given.get("apply", False),
     )
-    return desk, order, Output(given["plain"], given["as_json"], given["dry_run"])
+    return installation, request, Output(given["plain"], given["as_json"], given["dry_run"])

@@ -11,7 +11,7 @@ from crucible_tui.cli import coding, evaluating, lists, machine, sessions, start
 from crucible_tui.cli.console import Invocation, question_from, show
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import nearest
-from crucible_tui.desk.orders import read_phrase
+from crucible_tui.service.request import read_phrase
 
 _OWN_FLAGS = ("-h", "--help", "--version")
 
@@ -30,7 +30,7 @@ class _Root(click.Group):
         word, rest = arguments[places[0]], arguments[: places[0]] + arguments[places[0] + 1 :]
         if word in self.commands:
             return [word, *rest]
-        start = read_phrase(invocation.desk(), question_from(word))
+        start = read_phrase(invocation.installation(), question_from(word))
         if start.format is None and re.fullmatch(r"[A-Za-z][A-Za-z-]*", word):
             close = nearest(word, self.commands, 1, cutoff=55)
             key = "error.command" if close else "error.quotes" if places[1:] else "error.one_word"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec.structs import replace
 
-from crucible_tui.cli.console import FINISHED, Invocation, question_from, show, tell
+from crucible_tui.cli.console import FINISHED, Invocation, question_from, show, show_aside
 from crucible_tui.cli.options import (
     FILE,
     Output,
@@ -24,22 +24,22 @@ from crucible_tui.cli.options import (
     session_options,
 )
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.request import SessionRequest
 
 if TYPE_CHECKING:
     from crucible_tui.storage.session_log import Log
 
 
-def _read(desk: Desk, reference: str | None) -> Log:
+def _read(installation: Installation, reference: str | None) -> Log:
     from crucible_tui.storage.session_log import read_log
 
-    return read_log(desk.store.find(reference))
+    return read_log(installation.store.find(reference))
 
 
-def _tell_damage(desk: Desk, log: Log) -> None:
+def _tell_damage(installation: Installation, log: Log) -> None:
     for remark in log.remarks:
-        tell(desk.strings.tell(remark))
+        show_aside(installation.strings.render(remark))
 
 
 @click.command()
@@ -52,17 +52,19 @@ def resume(invocation: Invocation, /, session: str | None, **given: Any) -> int:
 
     SESSION is an id, the start of one, or a path. The default is the latest.
     """
-    desk, order, output = read_options(invocation, given)
-    log = _read(desk, session)
+    installation, request, output = read_options(invocation, given)
+    log = _read(installation, session)
     if output.in_room:
         from crucible_tui.ui import open_room
 
         return open_room(
-            desk, order, lambda app: app.launcher.resume(log, order, from_command_line=True)
+            installation,
+            request,
+            lambda app: app.launcher.resume(log, request, from_command_line=True),
         )
     from crucible_tui.cli.unattended import Unattended
 
-    return Unattended(desk, output).resume(log, order)
+    return Unattended(installation, output).resume(log, request)
 
 
 @click.command()
@@ -75,19 +77,24 @@ def replay(invocation: Invocation, /, session: str | None, **given: Any) -> int:
     """Step through a session. `crucible replay sample` needs no model."""
     from crucible_tui.storage.sessions import SAMPLE_NAME
 
-    desk, output = invocation.desk(given["lang"]), Output(given["plain"], given["as_json"])
+    installation, output = (
+        invocation.installation(given["lang"]),
+        Output(given["plain"], given["as_json"]),
+    )
     if output.in_room:
         from crucible_tui.ui import open_room
 
-        log = _read(desk, session or (None if desk.store.ids() else SAMPLE_NAME))
-        return open_room(desk, Order(), lambda app: app.replay(log, alone=True))
+        log = _read(installation, session or (None if installation.store.ids() else SAMPLE_NAME))
+        return open_room(installation, SessionRequest(), lambda app: app.replay(log, alone=True))
     from crucible_tui.views.data import as_data, dumps
     from crucible_tui.views.plain import session_as_text
 
-    log = _read(desk, session)
-    _tell_damage(desk, log)
-    state, t = log.state(), desk.locales[given["lang"] or log.began.brief.language]
-    show(dumps(as_data(state, desk.strings)) if output.as_json else session_as_text(state, t))
+    log = _read(installation, session)
+    _tell_damage(installation, log)
+    state, t = log.state(), installation.locales[given["lang"] or log.began.brief.language]
+    show(
+        dumps(as_data(state, installation.strings)) if output.as_json else session_as_text(state, t)
+    )
     return FINISHED
 
 
@@ -101,21 +108,23 @@ def replay(invocation: Invocation, /, session: str | None, **given: Any) -> int:
 @session_options
 def fork(invocation: Invocation, /, session: str, after: int | None, **given: Any) -> int:
     """Keep a session's first rounds, change something, and run on."""
-    desk, order, output = read_options(invocation, given)
-    log = _read(desk, session)
+    installation, request, output = read_options(invocation, given)
+    log = _read(installation, session)
     kept = log.state().last_round if after is None else after
     if output.in_room:
         from crucible_tui.ui import open_room
 
         return open_room(
-            desk, order, lambda app: app.launcher.fork(log, kept, order, from_command_line=True)
+            installation,
+            request,
+            lambda app: app.launcher.fork(log, kept, request, from_command_line=True),
         )
     from crucible_tui.cli.unattended import Unattended
-    from crucible_tui.desk.forking import begin_fork, plan_fork
+    from crucible_tui.service.fork import begin_fork, plan_fork
 
-    planner = partial(plan_fork, desk, log, kept, order, attended=False)
-    runner = Unattended(desk, output, parent=log.state())
-    return runner.conduct(order, planner, partial(begin_fork, desk, log))
+    planner = partial(plan_fork, installation, log, kept, request, attended=False)
+    runner = Unattended(installation, output, parent=log.state())
+    return runner.conduct(request, planner, partial(begin_fork, installation, log))
 
 
 @click.command()
@@ -129,10 +138,12 @@ def ask(
     """Put a follow-up question to one seat. The answer joins the session."""
     from crucible_tui.cli.unattended import Unattended
 
-    desk, order, output = read_options(invocation, given)
+    installation, request, output = read_options(invocation, given)
     if not (words := question_from(question)):
         raise CrucibleError("error.no_question")
-    return Unattended(desk, output).ask(_read(desk, session), replace(order, question=words), to)
+    return Unattended(installation, output).ask(
+        _read(installation, session), replace(request, question=words), to
+    )
 
 
 @click.command()
@@ -155,17 +166,17 @@ def export(
     lang: str | None,
 ) -> int:
     """Write a session as Markdown, HTML, JSON or a file to replay."""
-    from crucible_tui.desk.sharing import SUFFIXES, exported
+    from crucible_tui.service.export import SUFFIXES, exported
     from crucible_tui.storage.files import write_atomically
 
-    desk = invocation.desk(lang)
-    log = _read(desk, session)
-    _tell_damage(desk, log)
+    installation = invocation.installation(lang)
+    log = _read(installation, session)
+    _tell_damage(installation, log)
     by_ending = (name for name, end in SUFFIXES.items() if out and out.suffix.lower() == end)
-    text = exported(desk, log, kind or next(by_ending, "md"), lang)
+    text = exported(installation, log, kind or next(by_ending, "md"), lang)
     if out is None or str(out) in ("-", "/dev/stdout"):
         show(text)
-    elif out.resolve() == log.path.resolve() or desk.store.holds(out):
+    elif out.resolve() == log.path.resolve() or installation.store.holds(out):
         raise CrucibleError("error.export_over_session", file=str(out))
     elif out.exists() and not out.is_file():
         raise CrucibleError("error.not_a_file", file=str(out))

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from crucible_tui.cli.console import Invocation, piped, question_from, typed
+from crucible_tui.cli.console import Invocation, clean_argument, piped, question_from
 from crucible_tui.cli.options import (
     FILE,
     Output,
@@ -21,31 +21,36 @@ from crucible_tui.cli.options import (
 )
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order, read_phrase
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.request import SessionRequest, read_phrase
 
 
-def with_question(invocation: Invocation, desk: Desk, order: Order, argument: str | None) -> Order:
+def with_question(
+    invocation: Invocation,
+    installation: Installation,
+    request: SessionRequest,
+    argument: str | None,
+) -> SessionRequest:
     """The order with its question. A phrase for this very format is dropped from it."""
     if invocation.start:
-        return order.started_by(invocation.start)
+        return request.started_by(invocation.start)
     question = question_from(argument)
-    start = read_phrase(desk, question) if question else None
-    if start and start.format == order.format:
-        return order.started_by(start)
-    return replace(order, question=question)
+    start = read_phrase(installation, question) if question else None
+    if start and start.format == request.format:
+        return request.started_by(start)
+    return replace(request, question=question)
 
 
-def launch(desk: Desk, order: Order, output: Output) -> int:
+def launch(installation: Installation, request: SessionRequest, output: Output) -> int:
     if output.in_room:
         from crucible_tui.ui import open_room
 
-        return open_room(desk, order)
-    if not order.has_subject:
+        return open_room(installation, request)
+    if not request.has_subject:
         raise CrucibleError("error.no_question")
     from crucible_tui.cli.unattended import Unattended
 
-    return Unattended(desk, output).start(order)
+    return Unattended(installation, output).start(request)
 
 
 def chosen(**options: Any) -> dict[str, Any]:
@@ -79,22 +84,22 @@ def _conversation(source: Path) -> str:
 @session_options
 def debate(invocation: Invocation, /, source: Path | None, **given: Any) -> int:
     """Three or five worldviews argue a proposition. A QUESTION of - is read from stdin."""
-    desk, order, output = read_options(invocation, given)
-    if order.arguments and given["mode"] == "quick":
+    installation, request, output = read_options(invocation, given)
+    if request.arguments and given["mode"] == "quick":
         raise CrucibleError("error.argue_quick")
-    order = with_question(invocation, desk, order, given["question"])
+    request = with_question(invocation, installation, request, given["question"])
     conversation = _conversation(source) if source else None
-    if source and order.question:
+    if source and request.question:
         # The topic is stated, so the conversation is only background.
-        order, conversation = replace(order, context=(*order.context, source)), None
+        request, conversation = replace(request, context=(*request.context, source)), None
     options = chosen(
-        mode="participatory" if order.arguments else given["mode"],
+        mode="participatory" if request.arguments else given["mode"],
         extended=given["extended"],
         personas=given["persona"],
         double_check=given["double_check"],
         conversation=conversation,
     )
-    return launch(desk, order.with_options(**options), output)
+    return launch(installation, request.with_options(**options), output)
 
 
 _COUNCIL_MODES = ("solo", "quick", "pm", "decision", "existential")
@@ -117,17 +122,19 @@ _COUNCIL_MODES = ("solo", "quick", "pm", "decision", "existential")
 @session_options
 def council(invocation: Invocation, /, **given: Any) -> int:
     """Up to 17 personas take a decision apart, and a chair rules."""
-    desk, order, output = read_options(invocation, given)
+    installation, request, output = read_options(invocation, given)
     modes = [mode for mode in _COUNCIL_MODES if given.get(mode) or given["mode"] == mode]
     if modes[1:]:
         raise CrucibleError("error.two_modes", modes=", ".join(modes))
-    texts = {name: typed(given[name] or "") for name in ("bench", "action", "new")}
-    options = chosen(mode="".join(modes), personas=tuple(map(typed, given["persona"])), **texts)
-    order = replace(order, format="council", options=options)
-    order = with_question(invocation, desk, order, given["question"])
+    texts = {name: clean_argument(given[name] or "") for name in ("bench", "action", "new")}
+    options = chosen(
+        mode="".join(modes), personas=tuple(map(clean_argument, given["persona"])), **texts
+    )
+    request = replace(request, format="council", options=options)
+    request = with_question(invocation, installation, request, given["question"])
     if len(given["persona"]) == 1 and not given["bench"]:
-        order = order.with_defaults(mode="solo")
-    return launch(desk, order, output)
+        request = request.with_defaults(mode="solo")
+    return launch(installation, request, output)
 
 
 @click.command()
@@ -151,16 +158,24 @@ def review(invocation: Invocation, /, target: str | None, **given: Any) -> int:
 
     A TARGET of - is a patch on stdin.
     """
-    desk, order, output = read_options(invocation, given)
+    installation, request, output = read_options(invocation, given)
     options = chosen(
-        lenses=tuple(map(typed, given["lens"])), base=given["base"], fail_on=given["fail_on"]
+        lenses=tuple(map(clean_argument, given["lens"])),
+        base=given["base"],
+        fail_on=given["fail_on"],
     )
-    order = replace(order, format="review", options=options)
-    order = _from_stdin(order) if target == "-" else with_question(invocation, desk, order, target)
-    return launch(desk, order, replace(output, plain=output.plain or bool(given["fail_on"])))
+    request = replace(request, format="review", options=options)
+    request = (
+        _from_stdin(request)
+        if target == "-"
+        else with_question(invocation, installation, request, target)
+    )
+    return launch(
+        installation, request, replace(output, plain=output.plain or bool(given["fail_on"]))
+    )
 
 
-def _from_stdin(order: Order) -> Order:
+def _from_stdin(request: SessionRequest) -> SessionRequest:
     """A patch or, if it is nothing like one, a question."""
     import msgspec
 
@@ -176,8 +191,8 @@ def _from_stdin(order: Order) -> Order:
         question = clean_text(data, "stdin").strip()
         if not question.endswith(("?", "？")):
             raise
-        return replace(order, question=question)
-    return order.with_options(target=target)
+        return replace(request, question=question)
+    return request.with_options(target=target)
 
 
 @click.command()
@@ -188,10 +203,14 @@ def _from_stdin(order: Order) -> Order:
 @session_options
 def panel(invocation: Invocation, /, **given: Any) -> int:
     """One model from each vendor family answers blind, then critiques the others."""
-    desk, order, output = read_options(invocation, given)
-    options = chosen(lanes=tuple(map(typed, given["lane"])), single_voice=given["single_voice"])
-    order = replace(order, format="panel", options=options)
-    return launch(desk, with_question(invocation, desk, order, given["question"]), output)
+    installation, request, output = read_options(invocation, given)
+    options = chosen(
+        lanes=tuple(map(clean_argument, given["lane"])), single_voice=given["single_voice"]
+    )
+    request = replace(request, format="panel", options=options)
+    return launch(
+        installation, with_question(invocation, installation, request, given["question"]), output
+    )
 
 
 COMMANDS = [debate, council, review, panel]

@@ -9,100 +9,111 @@ from contextlib import suppress
 from functools import partial
 
 from crucible_tui.cli import console
-from crucible_tui.cli.console import show, tell
+from crucible_tui.cli.console import show, show_aside
 from crucible_tui.cli.options import Output
 from crucible_tui.core import events
-from crucible_tui.core.asking import Answer, Question
-from crucible_tui.core.messages import CrucibleError, Halt, Message, say
+from crucible_tui.core.messages import CrucibleError, Halt, Message
+from crucible_tui.core.questions import Answer, UserQuestion
 from crucible_tui.core.state import State
-from crucible_tui.desk.announcing import announcement, announcement_as_data
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
-from crucible_tui.desk.planning import Plan, make_plan
-from crucible_tui.desk.sitting import Sitting, addressee, begin, plan_follow_up, plan_resume, reopen
 from crucible_tui.engine.session import Session
 from crucible_tui.lanes.models import Progress
+from crucible_tui.service.announcement import announcement, announcement_as_data
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.open_session import (
+    OpenSession,
+    addressee,
+    begin,
+    plan_follow_up,
+    plan_resume,
+    reopen,
+)
+from crucible_tui.service.plan import Plan, make_plan
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.session_log import Log
 from crucible_tui.views import blocks, plain
 from crucible_tui.views.data import as_data, dumps, nothing_as_data
 
 
 class Unattended:
-    def __init__(self, desk: Desk, output: Output, parent: State | None = None) -> None:
-        self.desk, self.output, self.t = desk, output, desk.strings
+    def __init__(
+        self, installation: Installation, output: Output, parent: State | None = None
+    ) -> None:
+        self.installation, self.output, self.t = installation, output, installation.strings
         self._parent = parent
         self._printed: set[str] = set()
         self._last_step = ""
 
-    def start(self, order: Order) -> int:
+    def start(self, request: SessionRequest) -> int:
         try:
             return self.conduct(
-                order, partial(make_plan, self.desk, order), partial(begin, self.desk)
+                request,
+                partial(make_plan, self.installation, request),
+                partial(begin, self.installation),
             )
         except CrucibleError as error:
             nothing = error.message.key in ("error.empty_diff", "error.all_left_out")
-            if not (nothing and order.options.get("fail_on")):
+            if not (nothing and request.options.get("fail_on")):
                 raise
-            remarks = [self.t.tell(error.message), self.t("notice.gate_empty")]
+            remarks = [self.t.render(error.message), self.t("notice.gate_empty")]
             if self.output.as_json:
-                show(dumps(nothing_as_data(order.format, self.t.language, remarks)))
-            tell(" ".join(remarks))
+                show(dumps(nothing_as_data(request.format, self.t.language, remarks)))
+            show_aside(" ".join(remarks))
             return console.FINISHED
 
-    def resume(self, log: Log, order: Order) -> int:
+    def resume(self, log: Log, request: SessionRequest) -> int:
         for remark in log.remarks if not log.problems else ():
             self.say(remark)
         finished = log.state().status == "finished"
-        planner = None if finished else partial(plan_resume, self.desk, log, order)
+        planner = None if finished else partial(plan_resume, self.installation, log, request)
         if finished and self.output.dry_run:
-            self.say(say("cli.already_finished", id=log.began.id))
+            self.say(Message.of("cli.already_finished", id=log.began.id))
             return console.FINISHED
-        return self.conduct(order, planner, partial(reopen, self.desk, log))
+        return self.conduct(request, planner, partial(reopen, self.installation, log))
 
-    def ask(self, log: Log, order: Order, to: str | None) -> int:
+    def ask(self, log: Log, request: SessionRequest, to: str | None) -> int:
         seat = addressee(log.state(), to)
 
-        async def work(sitting: Sitting, order: Order) -> int:
-            state, status = sitting.state, console.FINISHED
+        async def work(opened: OpenSession, request: SessionRequest) -> int:
+            state, status = opened.state, console.FINISHED
             self._printed = set(state.turns)
             try:
-                await sitting.follow_up(order.question, seat)
+                await opened.follow_up(request.question, seat)
             except Halt as halt:
                 self.say(halt.reasons[-1], state)
                 status = console.NO_RULING
             self._show_speeches(state)
             if self.output.as_json:
                 show(dumps(as_data(state, self.t)))
-            if order.transcript:
-                await self._write_transcript(sitting)
+            if request.transcript:
+                await self._write_transcript(opened)
             return status
 
-        planner = partial(plan_follow_up, self.desk, log, order, seat)
-        return self.conduct(order, planner, partial(reopen, self.desk, log), work)
+        planner = partial(plan_follow_up, self.installation, log, request, seat)
+        return self.conduct(request, planner, partial(reopen, self.installation, log), work)
 
     def conduct(
         self,
-        order: Order,
+        request: SessionRequest,
         planner: Callable[[], Plan] | None,
         opener: Callable[..., Session],
-        work: Callable[[Sitting, Order], Awaitable[int]] | None = None,
+        work: Callable[[OpenSession, SessionRequest], Awaitable[int]] | None = None,
     ) -> int:
         """Announce the plan, open the session, and do the `work`: by default, run it."""
 
         async def steps() -> int:
             plan = None
-            for remark in await self.desk.tidy():
+            for remark in await self.installation.tidy():
                 self.say(remark)
             if planner:
-                await self.desk.lanes.discover()
-                plan = await self._prepared(planner, order)
+                await self.installation.lanes.discover()
+                plan = await self._prepared(planner, request)
                 if self.output.dry_run:
                     return console.FINISHED
-            sitting = Sitting(self.desk, opener(plan), self._answer, order)
+            opened = OpenSession(self.installation, opener(plan), self._answer, request)
             try:
-                return await (work or self._run)(sitting, order)
+                return await (work or self._run)(opened, request)
             finally:
-                if warning := sitting.close():
+                if warning := opened.close():
                     self.say(warning)
 
         return asyncio.run(self._interruptible(steps))
@@ -119,113 +130,117 @@ class Unattended:
         except asyncio.CancelledError:
             return console.INTERRUPTED
         finally:
-            await self.desk.close()
+            await self.installation.close()
 
-    async def _prepared(self, planner: Callable[[], Plan], order: Order) -> Plan:
+    async def _prepared(self, planner: Callable[[], Plan], request: SessionRequest) -> Plan:
         plan = planner()
-        if order.log:
-            from crucible_tui.desk.decisions import log_file
+        if request.log:
+            from crucible_tui.service.decisions import log_file
             from crucible_tui.storage.decision_log import DecisionLog
 
-            DecisionLog(log_file(self.desk))  # An unreadable log is better known before paying.
+            DecisionLog(
+                log_file(self.installation)
+            )  # An unreadable log is better known before paying.
         if self.output.dry_run and self.output.as_json:
             show(dumps(announcement_as_data(plan, self.t)))
             return plan
         for remark in plan.remarks:
             self.say(remark)
-        if not self.output.dry_run and self.desk.lanes.missing_models(plan.lanes):
-            await self.desk.lanes.download(plan.lanes, self._progress)
+        if not self.output.dry_run and self.installation.lanes.missing_models(plan.lanes):
+            await self.installation.lanes.download(plan.lanes, self._progress)
             plan = planner()
         for line in announcement(plan, self.t):
-            show(line + "\n") if self.output.dry_run else tell(line)
+            show(line + "\n") if self.output.dry_run else show_aside(line)
         return plan
 
     def say(self, message: Message, state: State | None = None) -> None:
-        tell(self.t.tell(message, state.seats if state else None))
+        show_aside(self.t.render(message, state.seats if state else None))
 
     def _progress(self, progress: Progress) -> None:
-        step = self.t.tell(progress.message)
+        step = self.t.render(progress.message)
         if progress.total:
             tenths = int(10 * progress.done / progress.total)
             step += f" {tenths * 10}% / {progress.total / 1e6:,.0f} MB"
         if step != self._last_step:
-            tell(step)
+            show_aside(step)
         self._last_step = step
 
-    async def _answer(self, question: Question) -> Answer:
+    async def _answer(self, question: UserQuestion) -> Answer:
         return question.answer()
 
-    async def _run(self, sitting: Sitting, order: Order) -> int:
-        state = sitting.state
-        sitting.session.listeners.append(partial(self._on_event, sitting))
+    async def _run(self, opened: OpenSession, request: SessionRequest) -> int:
+        state = opened.state
+        opened.session.listeners.append(partial(self._on_event, opened))
         status = console.INTERRUPTED
         try:
             if state.status != "finished":
-                await sitting.run()
+                await opened.run()
             status = console.FINISHED if state.status == "finished" else console.NO_RULING
         except asyncio.CancelledError:
             pass
         if status == console.FINISHED:
-            status = await self._finish(sitting, order)
-        self._show_result(sitting)
+            status = await self._finish(opened, request)
+        self._show_result(opened)
         for reason in state.reasons:
             self.say(reason, state)
-        tell(blocks.spending_of(state, self.t))
-        if sitting.session.save():  # If not, closing it says what became of it.
-            self.say(say("cli.saved" if state.status == "finished" else "cli.resume", id=state.id))
+        show_aside(blocks.spending_of(state, self.t))
+        if opened.session.save():  # If not, closing it says what became of it.
+            self.say(
+                Message.of("cli.saved" if state.status == "finished" else "cli.resume", id=state.id)
+            )
         return status
 
-    async def _finish(self, sitting: Sitting, order: Order) -> int:
+    async def _finish(self, opened: OpenSession, request: SessionRequest) -> int:
         """Do what the flags asked for. One that fails does not stop the others."""
-        brief, answer = sitting.state.brief, sitting.format.answer(sitting.state)
+        brief, answer = opened.state.brief, opened.format.answer(opened.state)
         status = console.STATUS_OF_ANSWER[answer]
         if answer == "unsure":
-            self.say(say("notice.gate_unsure"))
+            self.say(Message.of("notice.gate_unsure"))
         wanted = {
-            self._write_transcript: order.transcript or brief.transcript,
-            self._log: (order.log or (brief.log and sitting.own)) and sitting.format.logs_decisions,
-            self._deliver: sitting.state.writes_code,
+            self._write_transcript: request.transcript or brief.transcript,
+            self._log: (request.log or (brief.log and opened.own)) and opened.format.logs_decisions,
+            self._deliver: opened.state.writes_code,
         }
         for act in filter(wanted.get, wanted):
             try:
-                await act(sitting)
+                await act(opened)
             except CrucibleError as error:
                 self.say(error.message)
                 status = console.NO_RULING
         return status
 
-    async def _deliver(self, sitting: Sitting) -> None:
-        from crucible_tui.desk.delivering import deliver, on_offer
+    async def _deliver(self, opened: OpenSession) -> None:
+        from crucible_tui.service.delivery import deliver, on_offer
 
-        state = sitting.state
+        state = opened.state
         if not on_offer(state):
             return
-        if sitting.order.apply or (state.brief.apply and sitting.own):
-            self.say(await deliver(self.desk, sitting.session))
+        if opened.request.apply or (state.brief.apply and opened.own):
+            self.say(await deliver(self.installation, opened.session))
         else:
-            self.say(say("code.not_applied", id=state.id))
+            self.say(Message.of("code.not_applied", id=state.id))
 
-    async def _write_transcript(self, sitting: Sitting) -> None:
-        self.say(say("cli.transcript", file=str(sitting.write_transcript())))
+    async def _write_transcript(self, opened: OpenSession) -> None:
+        self.say(Message.of("cli.transcript", file=str(opened.write_transcript())))
 
-    async def _log(self, sitting: Sitting) -> None:
-        from crucible_tui.desk.decisions import log_decision, log_file, proposed_row
+    async def _log(self, opened: OpenSession) -> None:
+        from crucible_tui.service.decisions import log_decision, log_file, proposed_row
 
-        if sitting.state.verdict:
-            row = proposed_row(sitting.state)
-            path = log_decision(self.desk, sitting.session, log_file(self.desk), row)
-            self.say(say("decision.logged", file=str(path)))
+        if opened.state.verdict:
+            row = proposed_row(opened.state)
+            path = log_decision(self.installation, opened.session, log_file(self.installation), row)
+            self.say(Message.of("decision.logged", file=str(path)))
 
-    def _on_event(self, sitting: Sitting, event: events.Event) -> None:
-        state = sitting.state
+    def _on_event(self, opened: OpenSession, event: events.Event) -> None:
+        state = opened.state
         if isinstance(event, events.Noticed):
             self.say(event.notice, state)
         elif isinstance(event, events.Spoke):
             turn = event.turn
-            outcome = self.t.tell(turn.error) if turn.error else blocks.standing_of(turn, self.t)
+            outcome = self.t.render(turn.error) if turn.error else blocks.standing_of(turn, self.t)
             mark = "✗" if turn.failed else "✓"
-            tell(f"{mark} {blocks.title_of(turn, state, self.t)}  {outcome}".rstrip())
-            if sitting.format.prints_speeches and not sitting.session.live:
+            show_aside(f"{mark} {blocks.title_of(turn, state, self.t)}  {outcome}".rstrip())
+            if opened.format.prints_speeches and not opened.session.live:
                 self._show_speeches(state)
             for mark_on_ruling in turn.faults:
                 self.say(mark_on_ruling, state)
@@ -238,18 +253,19 @@ class Unattended:
             if turn.id not in self._printed:
                 self._printed.add(turn.id)
                 show(
-                    plain.turn_as_text(turn, state, self.desk.locales[state.brief.language]) + "\n"
+                    plain.turn_as_text(turn, state, self.installation.locales[state.brief.language])
+                    + "\n"
                 )
 
-    def _show_result(self, sitting: Sitting) -> None:
-        state = sitting.state
+    def _show_result(self, opened: OpenSession) -> None:
+        state = opened.state
         if self.output.as_json:
             show(dumps(as_data(state, self.t)))
             return
-        if sitting.format.prints_speeches:
+        if opened.format.prints_speeches:
             self._show_speeches(state)
         if state.ruling_seat:
-            show(plain.verdict_as_text(state, self.desk.locales[state.brief.language]))
+            show(plain.verdict_as_text(state, self.installation.locales[state.brief.language]))
         if self._parent and state.ruling:
             from crucible_tui.views.comparison import comparison_as_text
 

@@ -42,7 +42,7 @@ class Check(Record, frozen=True):
     timed_out: bool = False
 
 
-class Works(Record, frozen=True):
+class RunLimits(Record, frozen=True):
     """How a code move runs things. These are among its options."""
 
     repository: str = ""

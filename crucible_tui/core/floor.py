@@ -7,12 +7,12 @@ from typing import Any, Protocol
 
 from msgspec import Struct, field
 
-from crucible_tui.core.asking import Answer, Question
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Prompt
-from crucible_tui.core.receipts import Source
+from crucible_tui.core.questions import Answer, UserQuestion
+from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Brief, Citation, Seat, Turn
 
 
@@ -65,7 +65,7 @@ class Reader(Protocol):
         """What stands when two replies held no verdict. Nearly always nothing."""
 
 
-class Shop(Protocol):
+class CodeWorkspace(Protocol):
     """What a code move can do with the changes that its turns made."""
 
     def patch_of(self, turn: Turn) -> Patch: ...
@@ -90,7 +90,7 @@ class Floor(Protocol):
     def seats(self) -> dict[str, Seat]: ...
 
     @property
-    def shop(self) -> Shop: ...
+    def workspace(self) -> CodeWorkspace: ...
 
     async def all_speak(self, cues: Sequence[Cue], *, needed: Sequence[str] = ()) -> list[Turn]:
         """Run the cues together. Halts if all of them fail, or any by a `needed` seat."""
@@ -101,7 +101,7 @@ class Floor(Protocol):
     async def consult(self, cue: Cue, reader: Reader) -> Turn:
         """Get JSON that is not the session's ruling. A failure is returned like any turn."""
 
-    async def ask(self, question: Question) -> Answer: ...
+    async def ask(self, question: UserQuestion) -> Answer: ...
 
     def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
         """Put the user's words on the record. A leading `@seat` addresses one seat."""

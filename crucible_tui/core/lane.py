@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 
 LaneKind = Literal["direct", "litellm", "embedded", "acp", "command"]
 Cause = Literal[
@@ -55,7 +55,7 @@ class Shape(Struct, frozen=True):
     schema: dict[str, Any] | None = None
 
 
-class Site(Struct, frozen=True):
+class WorkDir(Struct, frozen=True):
     """Where an executor works. `permit` asks the user about one action, described in a line."""
 
     folder: Path
@@ -63,14 +63,14 @@ class Site(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
-    """An agent that is given a `site` edits files there. With none, it only speaks."""
+    """An agent that is given a `work_dir` edits files there. With none, it only speaks."""
 
     turn: str
     system: str
     user: str
     max_tokens: int
     shape: Shape = Shape()
-    site: Site | None = None
+    work_dir: WorkDir | None = None
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -110,7 +110,7 @@ class LaneError(Exception):
         return self.cause not in _NOT_RETRIED
 
     def message(self, lane: str) -> Message:
-        return say(f"fault.{self.cause}", lane=lane, detail=self.detail)
+        return Message.of(f"fault.{self.cause}", lane=lane, detail=self.detail)
 
 
 class Lane(Protocol):

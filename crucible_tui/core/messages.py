@@ -13,9 +13,9 @@ class Message(Struct, frozen=True, omit_defaults=True):
     key: str
     values: dict[str, Any] = {}
 
-
-def say(key: str, /, **values: Any) -> Message:
-    return Message(key, values)
+    @classmethod
+    def of(cls, key: str, /, **values: Any) -> Message:
+        return cls(key, values)
 
 
 class CrucibleError(Exception):

@@ -7,7 +7,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from crucible_tui.core.receipts import Source
+from crucible_tui.core.quotations import Source
 from crucible_tui.core.text import estimate_tokens
 
 _FENCE_TAG = re.compile(r"<(?=\s*/?\s*material)", re.IGNORECASE)

@@ -160,7 +160,7 @@ def turn_id(format_name: str, phase: str, round_number: int, seat: str, nth: int
     return f"{format_name}/{phase}/{round_number}/{seat}" + (f".{nth}" if nth > 1 else "")
 
 
-class Document(Record, frozen=True):
+class ContextFile(Record, frozen=True):
     """A file given to the seats. A shared session keeps its name, with no path and no text."""
 
     name: str
@@ -177,7 +177,7 @@ class Brief(Record, frozen=True):
     language_name: str = "English"
     seed: int = 0
     options: dict[str, Any] = {}
-    context: list[Document] = []
+    context: list[ContextFile] = []
     rounds: int | None = None
     # Arguments given in advance, by the round that each follows.
     arguments: dict[int, str] = {}

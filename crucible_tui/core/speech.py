@@ -8,7 +8,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from crucible_tui.core.patterns import deferred
 from crucible_tui.core.records import Badge
 from crucible_tui.core.text import fold, sentences
 
@@ -25,33 +24,33 @@ _OPEN, _CLOSE = r"\\?[\[［【(][*_ ]{0,3}", r"[*_ ]{0,3}\\?[\]］】)]"
 _LEAD = r"(?:(?:my )?(?:position|badge|stance|status)|입장|배지)[*_ ]{0,3}[:：][*_ ]{0,4}"
 _DRESS = r"(?:[^\w>\n]|_){0,12}?"
 _BRACKETED = rf"{_OPEN}(?:{_LEAD})?(?P<bracketed>{_ANY_BADGE}){_CLOSE}"
-_BADGE = deferred(
+_BADGE = re.compile(
     rf"{_DRESS}(?:{_LEAD})?(?:{_BRACKETED}|(?P<bare>{_ANY_BADGE})(?=[*_`]*\s*(?:$|[:.—–]|- )))"
     r"[*_`]*\s*(?:[:.—–]|- )?\s*",
     re.IGNORECASE,
 )
-_BADGE_ENDING_TITLE = deferred(rf"{_BRACKETED}[*_ ]*$", re.IGNORECASE)
-_ANOTHER_BADGE = deferred(rf"(?:[\s,/|*]|or|또는){{0,8}}{_OPEN}(?:{_ANY_BADGE}){_CLOSE}", re.I)
-_TITLE = deferred(r"\s*(?:#{1,6} .*|\*\*[^*]{1,60}\*\*:?|[-=*_]{3,})\s*$")
+_BADGE_ENDING_TITLE = re.compile(rf"{_BRACKETED}[*_ ]*$", re.IGNORECASE)
+_ANOTHER_BADGE = re.compile(rf"(?:[\s,/|*]|or|또는){{0,8}}{_OPEN}(?:{_ANY_BADGE}){_CLOSE}", re.I)
+_TITLE = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*]{1,60}\*\*:?|[-=*_]{3,})\s*$")
 _LINES_BEFORE_BADGE = 3
 
 _SCORE = (
     r"(?:support|지지도|지지율|지지)[*_:：= ]{0,6}(?P<score>-?\d{1,6})(?:\.0)? ?(?:%|/ ?100|점)?"
 )
-_SUPPORT_LINE = deferred(rf"{_DRESS}{_SCORE}[^\w\n]{{0,8}}$", re.IGNORECASE)
+_SUPPORT_LINE = re.compile(rf"{_DRESS}{_SCORE}[^\w\n]{{0,8}}$", re.IGNORECASE)
 _SUPPORT_TAG = rf"[*_`]{{0,3}}{_OPEN}{_SCORE}{_CLOSE}[*_`]{{0,3}}"
-_SUPPORT_ENDING = deferred(rf"{_SUPPORT_TAG}\.?\s*$", re.IGNORECASE)
-_SUPPORT_OPENING = deferred(rf"^{_SUPPORT_TAG}\s*", re.IGNORECASE)
+_SUPPORT_ENDING = re.compile(rf"{_SUPPORT_TAG}\.?\s*$", re.IGNORECASE)
+_SUPPORT_OPENING = re.compile(rf"^{_SUPPORT_TAG}\s*", re.IGNORECASE)
 
-LABEL_TAG = deferred(
+LABEL_TAG = re.compile(
     rf"(?:\*\*)?\\?[\[［【](?P<label>{'|'.join(LABELS)})\\?[\]］】](?:\*\*)?:?", re.IGNORECASE
 )
 # Backticks that close on the same line are a code span, not a fence.
-FENCE = deferred(r"\s{0,3}(`{3,}+(?!.*`)|~{3,})")
-BLOCKQUOTE = deferred(r"\s{0,8}(?:[-*+] +)?(?:> ?)+")
-LIST_MARKER = deferred(r"(?P<indent> *)(?P<marker>[-*+•]|\d{1,3}[.)]) +")
-_WRAPPED = deferred(r"```(?:markdown|md|text)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL | re.IGNORECASE)
-_UNFINISHED_TAG = deferred(r"\**\[[A-Z_ ]{0,20}\d{0,3}\Z")
+FENCE = re.compile(r"\s{0,3}(`{3,}+(?!.*`)|~{3,})")
+BLOCKQUOTE = re.compile(r"\s{0,8}(?:[-*+] +)?(?:> ?)+")
+LIST_MARKER = re.compile(r"(?P<indent> *)(?P<marker>[-*+•]|\d{1,3}[.)]) +")
+_WRAPPED = re.compile(r"```(?:markdown|md|text)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL | re.IGNORECASE)
+_UNFINISHED_TAG = re.compile(r"\**\[[A-Z_ ]{0,20}\d{0,3}\Z")
 
 
 class Speech(Struct, frozen=True):

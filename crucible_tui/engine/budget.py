@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from crucible_tui.core.lane import Price
-from crucible_tui.core.messages import Halt, say
+from crucible_tui.core.messages import Halt, Message
 from crucible_tui.core.state import State
 
 
@@ -35,7 +35,7 @@ class Budget:
             await self._settled.wait()
         left = self._left(limit)
         if price.of(input_tokens, min(expected, most)) > left:
-            raise Halt(say("halt.budget", budget=f"{limit:g}", spent=f"{limit - left:.4f}"))
+            raise Halt(Message.of("halt.budget", budget=f"{limit:g}", spent=f"{limit - left:.4f}"))
         if price.output:
             most = min(most, int((left - price.of(input_tokens, 0)) / price.output))
         hold = price.of(input_tokens, most)

@@ -12,29 +12,29 @@ import msgspec
 from msgspec.structs import replace
 
 from crucible_tui.core import events, limits
-from crucible_tui.core.asking import Answer, Question
 from crucible_tui.core.floor import Cue, Reader
 from crucible_tui.core.lane import Lane, LaneError
-from crucible_tui.core.messages import CrucibleError, Halt, Message, say
+from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.names import split_address
+from crucible_tui.core.questions import Answer, UserQuestion
 from crucible_tui.core.records import USER, Brief, Seat, Turn, TurnKind, turn_id
 from crucible_tui.core.state import from_log
 from crucible_tui.engine import turns
-from crucible_tui.engine.calling import Caller
+from crucible_tui.engine.caller import Caller
 from crucible_tui.engine.session import LiveTurn, Session
 
 if TYPE_CHECKING:
-    from crucible_tui.engine.shop import LiveShop
+    from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 
-Ask = Callable[[Question], Awaitable[Answer]]
+Ask = Callable[[UserQuestion], Awaitable[Answer]]
 Lanes = Callable[[str], Lane]
 
 
 class LiveFloor:
     def __init__(
-        self, session: Session, lanes: Lanes, ask: Ask, shop: LiveShop | None = None
+        self, session: Session, lanes: Lanes, ask: Ask, workspace: LiveCodeWorkspace | None = None
     ) -> None:
-        self._session, self._state, self._shop = session, session.state, shop
+        self._session, self._state, self._workspace = session, session.state, workspace
         self._lanes, self._ask = lanes, ask
         self._caller = Caller(session)
         self._flying: dict[str, asyncio.Task[Turn]] = {}
@@ -50,10 +50,10 @@ class LiveFloor:
         return self._state.seats
 
     @property
-    def shop(self) -> LiveShop:
-        if self._shop is None:
+    def workspace(self) -> LiveCodeWorkspace:
+        if self._workspace is None:
             raise CrucibleError("log.cannot_continue", detail="criteria")
-        return self._shop
+        return self._workspace
 
     def _id(self, cue: Cue) -> str:
         return turn_id(self.brief.format, cue.phase, cue.round, cue.seat, cue.nth)
@@ -73,9 +73,11 @@ class LiveFloor:
             self._round = {}
         gaps = [turn for turn in spoken if turn.failed]
         if gaps and len(gaps) == len(spoken):
-            raise Halt(say("halt.round", round=gaps[0].round), *_causes(gaps))
+            raise Halt(Message.of("halt.round", round=gaps[0].round), *_causes(gaps))
         if vital := [turn for turn in gaps if turn.seat in needed]:
-            raise Halt(say("halt.needed", seats=[turn.seat for turn in vital]), *_causes(vital))
+            raise Halt(
+                Message.of("halt.needed", seats=[turn.seat for turn in vital]), *_causes(vital)
+            )
         for turn in spoken:
             self._remark_on(turn)
         return spoken
@@ -83,13 +85,13 @@ class LiveFloor:
     def _remark_on(self, turn: Turn) -> None:
         where = {"seat": turn.seat, "round": turn.round}
         if turn.moved:
-            self.notice(say(f"notice.{turn.badge}", **where))
+            self.notice(Message.of(f"notice.{turn.badge}", **where))
         if turn.moved_without_reason:
-            self.notice(say("notice.uncited", **where))
+            self.notice(Message.of("notice.uncited", **where))
         if turn.status == "truncated" and turn.text:
-            self.notice(say("notice.truncated", **where))
+            self.notice(Message.of("notice.truncated", **where))
         if turn.skipped:
-            self.notice(say("notice.skipped", what=", ".join(turn.skipped), **where))
+            self.notice(Message.of("notice.skipped", what=", ".join(turn.skipped), **where))
 
     async def rule(self, cue: Cue, reader: Reader) -> Turn:
         held = self._state.turns.get(self._id(cue))
@@ -98,7 +100,7 @@ class LiveFloor:
             await self._land()
         turn = self._state.turns[self._id(cue)]
         if turn.failed:
-            raise Halt(say("halt.ruling"), *_causes([turn]))
+            raise Halt(Message.of("halt.ruling"), *_causes([turn]))
         return turn
 
     async def consult(self, cue: Cue, reader: Reader) -> Turn:
@@ -122,9 +124,11 @@ class LiveFloor:
             if reader:
                 turn = await turns.rule(self._session, self._caller, lane, cue, live, reader)
             elif cue.job:
-                from crucible_tui.engine.working import work
+                from crucible_tui.engine.executor_turn import work
 
-                turn = await work(self._session, self.shop, self._caller, lane, cue, cue.job, live)
+                turn = await work(
+                    self._session, self.workspace, self._caller, lane, cue, cue.job, live
+                )
             else:
                 turn = await turns.speak(self._caller, lane, cue, live)
         except LaneError as error:
@@ -134,7 +138,7 @@ class LiveFloor:
                 raise
             if cue.job:
                 with suppress(CrucibleError):  # It may have been stopped before it had a worktree.
-                    await self.shop.collect(live)
+                    await self.workspace.collect(live)
             turn = turns.failed(live, cue, lane, LaneError("stopped").message(lane.info.name))
         finally:
             self._stopped.discard(live.id)
@@ -172,7 +176,7 @@ class LiveFloor:
         self._launch(self._round[key], "speech")
         return True
 
-    async def ask(self, question: Question) -> Answer:
+    async def ask(self, question: UserQuestion) -> Answer:
         async def asked() -> Any:
             return await self._ask(question)
 

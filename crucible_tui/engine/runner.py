@@ -15,16 +15,16 @@ from crucible_tui.engine.floor import Ask, Lanes, LiveFloor
 from crucible_tui.engine.session import Session
 
 if TYPE_CHECKING:
-    from crucible_tui.engine.shop import LiveShop
+    from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 
 Flow = Callable[[Floor], Awaitable[None]]
 
 
 class Runner:
     def __init__(
-        self, session: Session, lanes: Lanes, ask: Ask, shop: LiveShop | None = None
+        self, session: Session, lanes: Lanes, ask: Ask, workspace: LiveCodeWorkspace | None = None
     ) -> None:
-        self.session, self._shop = session, shop
+        self.session, self._workspace = session, workspace
         self._lanes, self._ask = lanes, ask
         self._floor: LiveFloor | None = None
         self._flow: asyncio.Future[None] | None = None
@@ -51,8 +51,8 @@ class Runner:
         finally:
             self._floor = None
             try:
-                if self._shop:
-                    await self._shop.close()
+                if self._workspace:
+                    await self._workspace.close()
             finally:
                 self.session.append(events.Stopped(time.time(), status, reasons))
         return status
@@ -67,7 +67,7 @@ class Runner:
     async def _follow(self, flow: Flow) -> None:
         while True:
             self._again = False
-            self._floor = LiveFloor(self.session, self._lanes, self._ask, self._shop)
+            self._floor = LiveFloor(self.session, self._lanes, self._ask, self._workspace)
             self._flow = asyncio.ensure_future(flow(self._floor))
             try:
                 return await self._flow

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from crucible_tui.core.events import Began, Event
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.records import TurnKind
 from crucible_tui.core.state import State
 from crucible_tui.storage.session_log import Log, LogWriter, encode, rescue
@@ -70,7 +70,7 @@ class Session:
             if self._unsaved:
                 self._writer.append(self._unsaved)
         except OSError as error:
-            self.write_fault = say("error.write", file=str(self.path), detail=error.strerror)
+            self.write_fault = Message.of("error.write", file=str(self.path), detail=error.strerror)
             return False
         self._unsaved, self.write_fault = b"", None
         return True
@@ -82,4 +82,8 @@ class Session:
         if saved:
             return None
         copy = rescue(self.log)
-        return say("log.rescued", file=str(copy), id=self.state.id) if copy else say("log.unsaved")
+        return (
+            Message.of("log.rescued", file=str(copy), id=self.state.id)
+            if copy
+            else Message.of("log.unsaved")
+        )

@@ -19,16 +19,23 @@ from msgspec.structs import replace
 
 from crucible_tui.core.events import Recorded, Tried
 from crucible_tui.core.floor import Cue
-from crucible_tui.core.lane import Lane, LaneError, Shape, Site
-from crucible_tui.core.messages import CrucibleError, say
+from crucible_tui.core.lane import Lane, LaneError, Shape, WorkDir
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Usage
 from crucible_tui.core.state import from_log
 from crucible_tui.core.text import clean, one_line, spelt_out
-from crucible_tui.engine.calling import Caller, Reply
+from crucible_tui.engine.caller import Caller, Reply
+from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 from crucible_tui.engine.session import LiveTurn, Session
-from crucible_tui.engine.shop import LiveShop
-from crucible_tui.engine.tool_talk import READING, TOOLS, Call, calls_in, instructions, small_offer
+from crucible_tui.engine.tool_protocol import (
+    READING,
+    TOOLS,
+    Call,
+    calls_in,
+    instructions,
+    small_offer,
+)
 from crucible_tui.workspace.tools import REPLY_CHARACTERS, FileTools
 
 _EDITING = ("write", "replace")
@@ -53,12 +60,12 @@ class _Outcome(msgspec.Struct):
 
 class ToolLoop(Struct):
     session: Session
-    shop: LiveShop
+    workspace: LiveCodeWorkspace
     caller: Caller
     lane: Lane
     cue: Cue
     live: LiveTurn
-    site: Site
+    work_dir: WorkDir
     holds_earlier_work: bool
     _files: list[str] = field(default_factory=list)
     _made: list[Call] = field(default_factory=list)
@@ -76,15 +83,17 @@ class ToolLoop(Struct):
         return list(dict.fromkeys(_FILE_NAME.findall(self.session.state.brief.question)))
 
     async def run(self) -> Reply:
-        works, records, live = self.shop.works, self.session.state.records, self.live
+        run_limits, records, live = self.workspace.run_limits, self.session.state.records, self.live
         live.quiet, began, spent, cut = True, live.started, 0.0, 0
         history = await asyncio.to_thread(self._first_look)
-        for number in range(1, works.max_steps + 1):
+        for number in range(1, run_limits.max_steps + 1):
             key = f"steps/{live.id}/{number}"
             if key not in records:
                 # A reader's work is its answer, so at a limit it is made to give one.
-                last = self._read_only and (number == works.max_steps or spent >= works.max_cost)
-                if spent >= works.max_cost and not last:
+                last = self._read_only and (
+                    number == run_limits.max_steps or spent >= run_limits.max_cost
+                )
+                if spent >= run_limits.max_cost and not last:
                     break
                 reply = await self.caller.call(self.lane, self._cue(history, number, last), live)
                 live.started, calls = began, calls_in(reply.text)
@@ -110,13 +119,13 @@ class ToolLoop(Struct):
             ]
             # What is old is the first to be shortened.
             history[:-4] = [replace(material, priority=0) for material in history[:-4]]
-        limits = {"steps": works.max_steps, "cost": f"{works.max_cost:g}"}
-        self.caller.notice(say("notice.tool_limit", seat=live.seat, **limits))
+        limits = {"steps": run_limits.max_steps, "cost": f"{run_limits.max_cost:g}"}
+        self.caller.notice(Message.of("notice.tool_limit", seat=live.seat, **limits))
         return Reply("", True, Usage(), self.cue.prompt)
 
     def _first_look(self) -> list[Material]:
         """A small model can't find its way, so it is handed the files that the task names."""
-        tools = FileTools(self.site.folder)
+        tools = FileTools(self.work_dir.folder)
         listing = tools.list()
         self._files = [name for name in listing.split("\n") if os.path.isfile(tools.root / name)]
         seen = [Material("The repository's files", listing, priority=0)]
@@ -137,7 +146,7 @@ class ToolLoop(Struct):
             how, schema = small_offer({} if last else self._open_paths(), self._may_end)
             cue = replace(self.cue, words=_WORDS_A_SMALL_STEP, shape=Shape(schema=schema))
         else:
-            left = 1 if last else self.shop.works.max_steps - number + 1
+            left = 1 if last else self.workspace.run_limits.max_steps - number + 1
             how = instructions(("done",) if last else self._tools, left)
             cue = replace(self.cue, words=_WORDS_A_STEP)
         materials, task = (*cue.prompt.materials, *history), f"{cue.prompt.task}\n{how}"
@@ -201,14 +210,14 @@ class ToolLoop(Struct):
             raise ValueError(f"It needs a string for: {', '.join(wrong)}.")
         arguments = [call[key] for key in TOOLS[name]]
         if name == "run":
-            if not await self.site.permit(f"execute: {spelt_out(call['command'])}"):
+            if not await self.work_dir.permit(f"execute: {spelt_out(call['command'])}"):
                 raise PermissionError("The user did not allow it. Go on without it.")
-            check = await self.shop.workshop.run(self.live.seat, call["command"])
+            check = await self.workspace.worktrees.run(self.live.seat, call["command"])
             how = "Ran out of time" if check.timed_out else "Passed" if check.passed else "Failed"
             return f"{how}.\n{check.output[:REPLY_CHARACTERS]}"
         for key in _OPTIONAL.get(name, ()):
             arguments += [(int if key == "start" else str)(str(call[key]))] if call.get(key) else []
-        tool: Callable[..., str] = getattr(FileTools(self.site.folder), name)
+        tool: Callable[..., str] = getattr(FileTools(self.work_dir.folder), name)
         if name not in _EDITING:
             return await asyncio.to_thread(tool, *arguments)
         # An edit is not awaited, so that no interruption can come between it and its record.
@@ -217,5 +226,5 @@ class ToolLoop(Struct):
         except OSError as error:
             if error.errno not in _DISK_FAULTS:
                 raise
-            folder = str(self.site.folder)
+            folder = str(self.work_dir.folder)
             raise CrucibleError("error.write", file=folder, detail=error.strerror) from error

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from crucible_tui.core.events import Tried
 from crucible_tui.core.floor import Cue, Reader, Reading
 from crucible_tui.core.lane import Lane, LaneError
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Material
-from crucible_tui.core.receipts import check_speech
+from crucible_tui.core.quotations import check_speech
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import missing_headings, own_sentences, read_speech
 from crucible_tui.core.text import one_line
-from crucible_tui.engine.calling import Caller, Reply
+from crucible_tui.engine.caller import Caller, Reply
 from crucible_tui.engine.session import LiveTurn, Session
 
 _ASK_AGAIN = (
@@ -93,7 +93,7 @@ async def rule(
     async def call(asked: Cue) -> Reply:
         reply = await caller.call(lane, asked, live)
         if reply.truncated:
-            caller.notice(say("notice.truncated", seat=cue.seat, round=cue.round))
+            caller.notice(Message.of("notice.truncated", seat=cue.seat, round=cue.round))
         return reply
 
     if (draft := session.state.drafts.get(live.id)) is None:
@@ -132,6 +132,6 @@ def _standing(
     live: LiveTurn, cue: Cue, lane: Lane, text: str, reading: Reading, **fields: Any
 ) -> Turn:
     if reading.ruling is None or reading.void:
-        no_verdict = say("fault.no_verdict", lane=lane.info.name, detail=one_line(text, 120))
+        no_verdict = Message.of("fault.no_verdict", lane=lane.info.name, detail=one_line(text, 120))
         return failed(live, cue, lane, reading.void or no_verdict, text=text, **fields)
     return ended(live, cue, lane, text=text, ruling=reading.ruling, faults=reading.marks, **fields)

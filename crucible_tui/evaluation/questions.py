@@ -18,7 +18,7 @@ _ANSWERS = {
 }
 
 
-class Question(Struct, frozen=True):
+class KnownQuestion(Struct, frozen=True):
     line: int
     text: str
     answer: bool
@@ -28,7 +28,7 @@ def yes_or_no(value: object) -> bool | None:
     return _ANSWERS.get(fold(str(value)).strip(" \t\n.!*"))
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path) -> list[KnownQuestion]:
     lines = enumerate(read_text(path).split("\n"), 1)
     questions = [_question(line, number, path) for number, line in lines if line.strip()]
     if not questions:
@@ -36,7 +36,7 @@ def read_questions(path: Path) -> list[Question]:
     return questions
 
 
-def _question(line: str, number: int, path: Path) -> Question:
+def _question(line: str, number: int, path: Path) -> KnownQuestion:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):
@@ -49,4 +49,4 @@ def _question(line: str, number: int, path: Path) -> Question:
         raise CrucibleError("evaluation.bad_line", file=str(path), line=number)
     if answer is None:
         raise CrucibleError("evaluation.bad_answer", file=str(path), line=number)
-    return Question(number, limits.check_length(clean(text).strip()), answer)
+    return KnownQuestion(number, limits.check_length(clean(text).strip()), answer)

@@ -10,32 +10,33 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from crucible_tui.core import asking, events
+from crucible_tui.core import events
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import Halt
+from crucible_tui.core.questions import Answer, UserQuestion
 from crucible_tui.core.records import Turn, Usage, total
 from crucible_tui.core.state import State
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
-from crucible_tui.desk.planning import Plan, make_plan
-from crucible_tui.desk.sitting import Sitting, begin
-from crucible_tui.engine.fitting import expected_tokens
-from crucible_tui.evaluation.questions import Question
-from crucible_tui.evaluation.voting import BALLOT_WORDS, ballot_cues, ballot_prompt
+from crucible_tui.engine.context_window import expected_tokens
+from crucible_tui.evaluation.ballots import BALLOT_WORDS, ballot_cues, ballot_prompt
+from crucible_tui.evaluation.questions import KnownQuestion
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.open_session import OpenSession, begin
+from crucible_tui.service.plan import Plan, make_plan
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.sessions import SessionStore
 
 
 class Trial(Struct, frozen=True):
     """`to_verdict` leaves out the double check, which measures the verdict and never changes it."""
 
-    question: Question
+    question: KnownQuestion
     debate: State
     to_verdict: Usage
     ballots: list[Turn]
     vote_usage: Usage
 
 
-async def _unattended(question: asking.Question) -> asking.Answer:
+async def _unattended(question: UserQuestion) -> Answer:
     return question.answer()
 
 
@@ -43,14 +44,18 @@ class Evaluation:
     """Each debate is a session. One more holds the ballots, with a round for each question."""
 
     def __init__(
-        self, desk: Desk, order: Order, questions: Sequence[Question], folder: Path
+        self,
+        installation: Installation,
+        request: SessionRequest,
+        questions: Sequence[KnownQuestion],
+        folder: Path,
     ) -> None:
         # The same lanes, but sessions of its own, which stay out of the user's library.
-        self.desk = copy.copy(desk)
-        self.desk.lanes = desk.lanes
-        self.desk.store = SessionStore(replace(desk.paths, data=folder))
+        self.installation = copy.copy(installation)
+        self.installation.lanes = installation.lanes
+        self.installation.store = SessionStore(replace(installation.paths, data=folder))
         options = {"mode": "auto", "double_check": True}
-        self.order = replace(order, format="debate", options=options, no_context=True)
+        self.request = replace(request, format="debate", options=options, no_context=True)
         self.questions = questions
         self.trials: list[Trial] = []
         self._states: list[State] = []
@@ -62,9 +67,9 @@ class Evaluation:
 
     def plan(self) -> Plan:
         """The whole run, priced as if every question were like the first."""
-        one = make_plan(self.desk, replace(self.order, question=self.questions[0].text))
+        one = make_plan(self.installation, replace(self.request, question=self.questions[0].text))
         count, ballots, seat = len(self.questions), one.calls - 1, one.seats[-1]
-        price = self.desk.lanes.info(seat.lane).price
+        price = self.installation.lanes.info(seat.lane).price
         reads = ballot_prompt(one.brief.question, seat).tokens
         each = price.of(reads, expected_tokens(BALLOT_WORDS, one.brief.language)) if price else 0
         known = count * (one.known_cost_usd + ballots * each)
@@ -76,7 +81,7 @@ class Evaluation:
             remarks=[remark for remark in one.remarks if remark.key != "notice.either_or"],
         )
 
-    async def put(self, question: Question, ballot_box: Sitting) -> Trial:
+    async def put(self, question: KnownQuestion, ballot_box: OpenSession) -> Trial:
         """Raises Halt if the lane fails or the budget runs out: neither is a wrong answer."""
         if ballot_box.state not in self._states:
             self._states.append(ballot_box.state)
@@ -87,31 +92,37 @@ class Evaluation:
 
     def _budget_for(self, state: State | None) -> float | None:
         """The run's budget, less what its other sessions spent."""
-        if self.order.budget is None:
+        if self.request.budget is None:
             return None
         others = (usage for s in self._states if s is not state for usage in s.spending)
         spent = sum(u.estimate_usd if u.cost_usd is None else u.cost_usd for u in others)
-        return max(self.order.budget - spent, 0)
+        return max(self.request.budget - spent, 0)
 
-    async def _debate(self, question: Question) -> tuple[State, Usage]:
-        order = replace(self.order, question=question.text, budget=self._budget_for(None))
-        sitting = Sitting(self.desk, begin(self.desk, make_plan(self.desk, order)), _unattended)
-        state, at_rulings = sitting.state, []
+    async def _debate(self, question: KnownQuestion) -> tuple[State, Usage]:
+        request = replace(self.request, question=question.text, budget=self._budget_for(None))
+        opened = OpenSession(
+            self.installation,
+            begin(self.installation, make_plan(self.installation, request)),
+            _unattended,
+        )
+        state, at_rulings = opened.state, []
         self._states.append(state)
 
         def note_usage(event: events.Event) -> None:
             if isinstance(event, events.Spoke) and event.turn.kind == "ruling":
                 at_rulings.append(state.usage)
 
-        sitting.session.listeners.append(note_usage)
+        opened.session.listeners.append(note_usage)
         try:
-            if await sitting.run() != "finished":
+            if await opened.run() != "finished":
                 raise Halt(*state.reasons)
         finally:
-            sitting.close()
+            opened.close()
         return state, at_rulings[-1]
 
-    async def _vote(self, question: Question, box: Sitting, count: int) -> tuple[list[Turn], Usage]:
+    async def _vote(
+        self, question: KnownQuestion, box: OpenSession, count: int
+    ) -> tuple[list[Turn], Usage]:
         cues = ballot_cues(question.text, question.line, box.state.table[-1], count)
         ballots: list[Turn] = []
 

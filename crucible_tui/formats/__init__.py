@@ -27,10 +27,3 @@ def format_named(name: str) -> Format:
     module = f"code.{name}" if name in CODE_MOVES else name
     found: Format = import_module(f"{__name__}.{module}").FORMAT
     return found
-
-
-def preload(name: str) -> None:
-    """Compile a format's prompts while something else is awaited. Each takes milliseconds."""
-    from crucible_tui.formats.shared.prompts import compile_templates
-
-    compile_templates(folder_of(name))

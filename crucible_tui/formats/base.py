@@ -32,7 +32,7 @@ class Role(Struct, frozen=True):
     apart_from: tuple[str, ...] = ()
 
 
-class Call(Struct, frozen=True):
+class ExpectedCall(Struct, frozen=True):
     """A call that is expected: how many words of others the seat will read, and write itself."""
 
     seat: str
@@ -47,7 +47,7 @@ class Format(Struct, frozen=True):
     flow_version: int
     run: Callable[[Floor], Awaitable[None]]
     cast: Callable[[Brief, Mapping[str, Persona]], list[Role]]
-    forecast: Callable[[Brief, Sequence[Seat]], list[Call]]
+    forecast: Callable[[Brief, Sequence[Seat]], list[ExpectedCall]]
     # Raises for seats that can't run the format; returns remarks for the announcement.
     check: Callable[[Brief, Sequence[Seat]], list[Message]] = lambda brief, seats: []
     reads_standing_context: bool = False

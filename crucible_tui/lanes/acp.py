@@ -24,7 +24,7 @@ class AcpLane:
 
         finish = None
         async with self._program.running(request) as (child, folder):
-            conversation = Conversation(child, request.site, self.info.timeout)
+            conversation = Conversation(child, request.work_dir, self.info.timeout)
             async with aclosing(conversation.hold(folder, prompt_of(request))) as pieces:
                 async for piece in pieces:
                     if isinstance(piece, Finish):

@@ -14,11 +14,11 @@ from acp import schema
 from pydantic import ValidationError
 
 from crucible_tui import __version__
-from crucible_tui.core.lane import Activity, Finish, LaneError, Piece, Site, Text
+from crucible_tui.core.lane import Activity, Finish, LaneError, Piece, Text, WorkDir
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.lanes import agent_files
+from crucible_tui.lanes.agent_actions import AgentAction
 from crucible_tui.lanes.faults import agent_fault, fault
-from crucible_tui.lanes.tool_calls import ToolCall
 from crucible_tui.storage.processes import Child
 
 # With no handler, the library's tracebacks about an agent's mistakes would land on the screen.
@@ -32,10 +32,10 @@ _FILES = schema.FileSystemCapabilities(read_text_file=True, write_text_file=True
 class Conversation:
     """The library calls the methods that are named after the protocol's own."""
 
-    def __init__(self, child: Child, site: Site | None, patience: float) -> None:
-        self._child, self._site, self._patience = child, site, patience
+    def __init__(self, child: Child, work_dir: WorkDir | None, patience: float) -> None:
+        self._child, self._work_dir, self._patience = child, work_dir, patience
         self._news: asyncio.Queue[Piece | Exception] = asyncio.Queue()
-        self._calls: dict[str, ToolCall] = {}
+        self._calls: dict[str, AgentAction] = {}
         self._spoke = self._interrupted = False
 
     async def hold(self, folder: Path, prompt: str) -> AsyncGenerator[Piece, None]:
@@ -91,9 +91,9 @@ class Conversation:
 
     def _noted(
         self, news: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
-    ) -> ToolCall:
+    ) -> AgentAction:
         """Each message about a call holds only what has changed."""
-        call = self._calls.setdefault(news.tool_call_id, ToolCall())
+        call = self._calls.setdefault(news.tool_call_id, AgentAction())
         call.kind, call.title = news.kind or call.kind, news.title or call.title
         call.arguments = call.arguments if news.raw_input is None else news.raw_input
         edits = [c for c in news.content or [] if isinstance(c, schema.FileEditToolCallContent)]
@@ -117,14 +117,14 @@ class Conversation:
             else schema.AllowedOutcome(outcome="selected", option_id=chosen)
         )
 
-    async def _allows(self, call: ToolCall) -> bool:
-        if self._site is None:
+    async def _allows(self, call: AgentAction) -> bool:
+        if self._work_dir is None:
             return False
-        if call.keeps_to_files_in(self._site.folder):
+        if call.keeps_to_files_in(self._work_dir.folder):
             return True
         waiting = asyncio.create_task(self._show_life())
         try:
-            return await self._site.permit(call.description)
+            return await self._work_dir.permit(call.description)
         except Exception as error:
             # The library would hand it to the agent, and the turn would go on.
             self._news.put_nowait(error)
@@ -160,9 +160,9 @@ class Conversation:
     def _serving(self, path: str) -> Iterator[Path]:
         self._news.put_nowait(Activity())
         try:
-            if self._site is None:
+            if self._work_dir is None:
                 raise PermissionError("this seat only speaks, and has no files")
-            yield self._site.folder
+            yield self._work_dir.folder
         except FileNotFoundError as error:
             raise acp.RequestError.resource_not_found(path) from error
         except (OSError, CrucibleError) as error:

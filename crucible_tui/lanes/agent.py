@@ -41,7 +41,9 @@ class Program(Struct, frozen=True):
             env[self.key_variable] = self.keys.require(self.key_variable)
         async with AsyncExitStack() as stack:
             try:
-                folder = request.site.folder.absolute() if request.site else _empty_folder(stack)
+                folder = (
+                    request.work_dir.folder.absolute() if request.work_dir else _empty_folder(stack)
+                )
                 child = await Child.start(self.argv, cwd=folder, env=env)
             except OSError as error:
                 raise fault("start", str(error)) from error

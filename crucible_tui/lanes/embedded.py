@@ -12,7 +12,7 @@ from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, Text
 from crucible_tui.lanes.chat import Body
 from crucible_tui.lanes.direct import ChatServer
 from crucible_tui.lanes.grammar import SUPPORT_LEAD, grammar_for
-from crucible_tui.lanes.service import Service
+from crucible_tui.lanes.helper_process import HelperProcess
 
 # Small models wander at the default temperature, and repeat themselves without a penalty.
 _SAMPLING = {
@@ -65,7 +65,7 @@ class EmbeddedLane:
         self.info = info
         numbers = (info.context_window, info.max_parallel, threads or _default_threads())
         self._arguments = (str(model_file), *map(str, numbers))
-        self._service = Service("engine")
+        self._service = HelperProcess("engine")
         self._server: ChatServer | None = None
         self.url = self.key = ""
 

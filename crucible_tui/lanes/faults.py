@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable
 
 from crucible_tui.core.lane import Cause, LaneError
-from crucible_tui.core.patterns import deferred
 from crucible_tui.core.text import clean, one_line
 
 _CAUSES: dict[int, Cause] = {
@@ -22,13 +21,13 @@ _TELLTALES: dict[Cause, str] = {
     r"|model.{0,80}(not found|does not exist)",
     "too_big": r"context (length|window|size)|prompt is too long",
 }
-_LOGGED_OUT = deferred(
+_LOGGED_OUT = re.compile(
     r"(?i)not (logged|signed) in|not authenticated|unauthenticated|unauthori[sz]ed"
     r"|(log ?in|auth\w*) (is )?(required|failed|expired)|(please|must|need to) (log|sign) ?in"
     r"|\brun \S* ?/?login|set an auth method|" + _TELLTALES["key"]
 )
-_SECRET_NAME = deferred(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_KEY_SHAPED = deferred(
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_KEY_SHAPED = re.compile(
     r"\b(?:sk|xai|gsk|hf)[-_][\w*.-]{8,}|\bAIza[\w-]{20,}"
     r"|(?<=Bearer )\S{8,}|(?<=[?&]key=)[^&\s]+|(?<=://)[^/\s@]+(?=@)"
 )

@@ -21,8 +21,8 @@ from crucible_tui.core.lane import (
 )
 from crucible_tui.lanes.chat import Body, Dialect
 from crucible_tui.lanes.faults import fault, http_fault
+from crucible_tui.lanes.helper_process import HelperProcess
 from crucible_tui.lanes.keys import Keys
-from crucible_tui.lanes.service import Service
 from crucible_tui.storage.config import LaneConfig
 
 _UNREACHABLE = re.compile(r"(?i)connection error|cannot connect|connect call failed|refused")
@@ -30,7 +30,7 @@ _UNREACHABLE = re.compile(r"(?i)connection error|cannot connect|connect call fai
 
 class Worker:
     def __init__(self) -> None:
-        self.service = Service("litellm_worker", self._deliver)
+        self.service = HelperProcess("litellm_worker", self._deliver)
         self._numbers = itertools.count()
         self._inboxes: dict[int, asyncio.Queue[dict[str, Any] | None]] = {}
 

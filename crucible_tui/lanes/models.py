@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.lanes.faults import fault
 from crucible_tui.storage.files import read_toml, validated
 from crucible_tui.storage.paths import Paths
@@ -82,7 +82,7 @@ class ModelShelf:
             if problem is None:
                 return model
             detail = f"{model.name}: {problem}"
-            report(Progress(say("model.unavailable", model=model.name, detail=problem)))
+            report(Progress(Message.of("model.unavailable", model=model.name, detail=problem)))
         raise CrucibleError("error.no_model", detail=detail)
 
     async def _fetch(self, model: Model, report: Callable[[Progress], None]) -> str | None:
@@ -95,13 +95,13 @@ class ModelShelf:
         child = await Child.start(python_module(module, *where, str(self.file_of(model))))
         problem = None
         try:
-            report(Progress(say("model.download", model=model.name), 0, 0))
+            report(Progress(Message.of("model.download", model=model.name), 0, 0))
             while line := await child.stdout.readline():
                 news = json.loads(line)
                 if "error" in news:
                     problem = news["error"]
                 else:
-                    step = say(f"model.{news['step']}", model=model.name)
+                    step = Message.of(f"model.{news['step']}", model=model.name)
                     report(Progress(step, news.get("done", 0), news.get("total") or 0))
         finally:
             await child.stop()

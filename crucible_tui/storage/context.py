@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from crucible_tui.core.records import Document
+from crucible_tui.core.records import ContextFile
 from crucible_tui.core.text import clean
 from crucible_tui.storage.files import read_text
 from crucible_tui.storage.paths import Paths
@@ -36,7 +36,7 @@ def standing_files(folders: Iterable[Path], names: Iterable[str] = STANDING_FILE
     return [path for path in found if path.is_file()]
 
 
-def load_documents(files: Iterable[Path]) -> list[Document]:
+def load_documents(files: Iterable[Path]) -> list[ContextFile]:
     """Read each file once, however many ways lead to it."""
     distinct = {os.path.realpath(path): path.absolute() for path in files}
-    return [Document(clean(p.name), clean(str(p)), read_text(p)) for p in distinct.values()]
+    return [ContextFile(clean(p.name), clean(str(p)), read_text(p)) for p in distinct.values()]

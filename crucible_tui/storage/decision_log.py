@@ -17,7 +17,7 @@ from crucible_tui.core import markdown
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, fold
 from crucible_tui.storage.files import Decoded, decode, explained, read_bytes, write_atomically
-from crucible_tui.storage.tables import Row, Table, find_tables
+from crucible_tui.storage.markdown_tables import MarkdownTable, Row, find_tables
 
 # Each field's column names, best first: a table with both Question and Decision means the
 # second as its verdict.
@@ -75,7 +75,7 @@ class DecisionLog:
         words = re.sub(r"^(\*\*|__|`)(.*)\1$", r"\2", self._text[start:end].strip())
         return clean(markdown.unescape(re.sub(r"(?i)<br ?/?>", " ", words)))
 
-    def _columns(self, table: Table) -> dict[str, int]:
+    def _columns(self, table: MarkdownTable) -> dict[str, int]:
         names = [
             re.sub(r"\(.*?\)|[\W_]", "", fold(self._cell(table.header, column)))
             for column in range(len(table.header.cells))
@@ -88,7 +88,7 @@ class DecisionLog:
                 columns[field] = column
         return columns
 
-    def _rows(self) -> Iterator[tuple[Decision, Table, dict[str, int], Row]]:
+    def _rows(self) -> Iterator[tuple[Decision, MarkdownTable, dict[str, int], Row]]:
         seen: dict[tuple[str, ...], int] = {}
         for table, columns in self._tables:
             for row in table.rows:

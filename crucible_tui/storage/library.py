@@ -32,7 +32,7 @@ CREATE TABLE IF NOT EXISTS seen (only INTEGER PRIMARY KEY, changed INTEGER);
 """
 
 
-class Entry(msgspec.Struct, frozen=True):
+class SessionSummary(msgspec.Struct, frozen=True):
     id: str
     at: float
     format: str
@@ -53,7 +53,7 @@ class Library:
 
     def entries(
         self, query: str = "", *, format_name: str = "", since: float = 0, limit: int = -1
-    ) -> list[Entry]:
+    ) -> list[SessionSummary]:
         """The newest sessions that hold every word of the query."""
         try:
             private_folder(self._path.parent)
@@ -66,7 +66,7 @@ class Library:
 
     def _search(
         self, database: str, query: str, format_name: str, since: float, limit: int
-    ) -> list[Entry]:
+    ) -> list[SessionSummary]:
         # Substrings, not a word index: Korean words carry their particles with them.
         words = fold(query).split()[:32]
         sql = (
@@ -85,7 +85,7 @@ class Library:
             rows = db.execute(sql, values).fetchall()
             if self._refresh(db, [row[:2] for row in rows]):
                 rows = db.execute(sql, values).fetchall()
-        return [msgspec.json.decode(row[2], type=Entry) for row in rows]
+        return [msgspec.json.decode(row[2], type=SessionSummary) for row in rows]
 
     def _follow_folder(self, db: sqlite3.Connection) -> None:
         folder = self._store.folder
@@ -115,15 +115,15 @@ class Library:
         return stale
 
 
-def _summarise(path: Path) -> tuple[Entry, str]:
+def _summarise(path: Path) -> tuple[SessionSummary, str]:
     name = path.parent.name
     try:
         log = read_log(path)
     except CrucibleError:
-        return Entry(name, path.stat().st_mtime, "", name, "damaged"), name
+        return SessionSummary(name, path.stat().st_mtime, "", name, "damaged"), name
     state = log.state()
     ruling = state.ruling.ruling or {} if state.ruling else {}
-    entry = Entry(
+    entry = SessionSummary(
         name,
         state.began.at,
         state.brief.format,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import locale
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from crucible_tui.core.records import USER, Seat, in_language
 from crucible_tui.core.text import clean
 from crucible_tui.storage.config import flatten
 from crucible_tui.storage.files import read_toml, toml_files
-from crucible_tui.storage.parsed import read_toml_through
 from crucible_tui.storage.paths import bundled
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -25,21 +24,15 @@ _SHARE_OF_WORDS = 0.3
 class Strings:
     """One language. What its files lack is taken from English."""
 
-    def __init__(
-        self,
-        language: str,
-        files: list[Path],
-        english: Strings | None,
-        read: Callable[[Path], dict[str, Any]] = read_toml,
-    ) -> None:
+    def __init__(self, language: str, files: list[Path], english: Strings | None) -> None:
         self.language = language
-        self._files, self._english, self._read = files, english, read
+        self._files, self._english = files, english
 
     @cached_property
     def table(self) -> dict[str, Any]:
         table: dict[str, Any] = {}
         for path in self._files:
-            entries = flatten(self._read(path))
+            entries = flatten(read_toml(path))
             for key, value in entries.items():
                 _check_entry(path, key, value)
             table |= entries
@@ -72,7 +65,7 @@ class Strings:
         name = in_language(seat.persona.name, self.language)
         return f"{name} ({seat.model.rpartition('/')[2]})" if seat.persona.anonymous else name
 
-    def tell(self, message: Message, seats: Mapping[str, Seat] | None = None) -> str:
+    def render(self, message: Message, seats: Mapping[str, Seat] | None = None) -> str:
         """A message in words, with seat ids as names. A lane's fault comes with its mend."""
         values = dict(message.values)
         for key in ("seat", "seats"):
@@ -106,18 +99,13 @@ def _check_entry(path: Path, key: str, value: Any) -> None:
 
 
 class Locales:
-    def __init__(self, own_folder: Path, cache: Path | None = None) -> None:
+    def __init__(self, own_folder: Path) -> None:
         shipped, own = toml_files(bundled("locales")), toml_files(own_folder)
-
-        def read(path: Path) -> dict[str, Any]:
-            if cache and path in shipped.values():
-                return read_toml_through(cache / f"{path.stem}.msgpack", path)
-            return read_toml(path)
 
         self._all: dict[str, Strings] = {}
         for code in dict.fromkeys(["en", *shipped, *own]):
             files = [found[code] for found in (shipped, own) if code in found]
-            self._all[code] = Strings(code, files, self._all.get("en"), read)
+            self._all[code] = Strings(code, files, self._all.get("en"))
 
     @property
     def codes(self) -> list[str]:

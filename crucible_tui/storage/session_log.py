@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct, field
 
 from crucible_tui.core.events import LOG_VERSION, Began, Event
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.state import State
 from crucible_tui.core.text import clean_deep
 from crucible_tui.storage.files import explained, open_private, read_bytes, write_new
@@ -48,7 +48,7 @@ class Log(Struct):
 
     @property
     def remarks(self) -> list[Message]:
-        torn = [say("log.torn", file=str(self.path))] if self.torn_at is not None else []
+        torn = [Message.of("log.torn", file=str(self.path))] if self.torn_at is not None else []
         return self.problems + torn
 
 
@@ -72,7 +72,7 @@ def read_log(path: Path) -> Log:
         raise CrucibleError("log.not_a_session", file=str(path))
     log = Log(path, began)
     if began.version > LOG_VERSION:
-        log.problems.append(say("log.newer", file=str(path), version=began.version))
+        log.problems.append(Message.of("log.newer", file=str(path), version=began.version))
     damaged = []
     for number, line in enumerate(lines[1:], 2):
         if not line.strip():
@@ -88,7 +88,7 @@ def read_log(path: Path) -> Log:
             damaged.append(str(number))
     if damaged:
         shown = ", ".join(damaged[:8]) + ("…" if len(damaged) > 8 else "")
-        log.problems.append(say("log.damaged", file=str(path), lines=shown))
+        log.problems.append(Message.of("log.damaged", file=str(path), lines=shown))
     return log
 
 

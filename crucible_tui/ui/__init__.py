@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from crucible_tui.desk.desk import Desk
-    from crucible_tui.desk.orders import Order
+    from crucible_tui.service.installation import Installation
+    from crucible_tui.service.request import SessionRequest
     from crucible_tui.ui.app import CrucibleApp
 
 # The kitty keyboard protocol loses input-method text in some terminals. Textual reads this once.
@@ -17,12 +17,14 @@ os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
 
 
 def open_room(
-    desk: Desk, order: Order, first: Callable[[CrucibleApp], object] | None = None
+    installation: Installation,
+    request: SessionRequest,
+    first: Callable[[CrucibleApp], object] | None = None,
 ) -> int:
     """Run the interface and return the exit status. `first` is what to do instead of waiting."""
     from crucible_tui.ui.app import CrucibleApp
 
-    app = CrucibleApp(desk, order, first)
+    app = CrucibleApp(installation, request, first)
     app.run()
     if app.refusal:
         raise app.refusal

@@ -18,11 +18,11 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
 from crucible_tui.formats import CODE_MOVES
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.themes import DEFAULT_THEME
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.keys import Keymap
 from crucible_tui.ui.screens.home import Home
@@ -47,7 +47,7 @@ def _keep_pauses_short() -> None:
     gc.set_threshold(2000, 5, 50)
 
 
-class CrucibleApp(Part, App[None], inherit_bindings=False):
+class CrucibleApp(RoomNode, App[None], inherit_bindings=False):
     TITLE = "Crucible"
     CSS_PATH = "crucible.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -59,12 +59,16 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
 
     def __init__(
         self,
-        desk: Desk,
-        order: Order | None = None,
+        installation: Installation,
+        request: SessionRequest | None = None,
         first: Callable[[CrucibleApp], object] | None = None,
     ) -> None:
-        self.desk, self.order, self._first = desk, order or Order(), first
-        self.keymap = Keymap(desk.config.keys, desk.paths.config_file)
+        self.installation, self.request, self._first = (
+            installation,
+            request or SessionRequest(),
+            first,
+        )
+        self.keymap = Keymap(installation.config.keys, installation.paths.config_file)
         self.exit_status = 0
         self.parting_words: list[str] = []
         self.refusal: CrucibleError | None = None
@@ -73,8 +77,8 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
         super().__init__()
         self.animation_level = "none"
         self.bind_actions()
-        name = str(desk.setting("theme"))
-        self.use_theme(name if name in desk.themes.names else DEFAULT_THEME)
+        name = str(installation.setting("theme"))
+        self.use_theme(name if name in installation.themes.names else DEFAULT_THEME)
         self.stylesheet.set_variables(self.get_css_variables())
         self._styled_with = self._colours
 
@@ -104,11 +108,11 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
             self.set_timer(_SETTLED_AFTER, _keep_pauses_short)
         if self._first:
             self._first(self)
-        elif self.order.has_subject or self.order.format in CODE_MOVES:
-            self.launcher.start(self.order, from_command_line=True)
+        elif self.request.has_subject or self.request.format in CODE_MOVES:
+            self.launcher.start(self.request, from_command_line=True)
 
     async def on_unmount(self) -> None:
-        await self.desk.close()
+        await self.installation.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
@@ -136,13 +140,13 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
         from crucible_tui.storage.session_log import read_log
 
         with self.reporting():
-            self.replay(read_log(self.desk.store.find(session_id)), search=search)
+            self.replay(read_log(self.installation.store.find(session_id)), search=search)
 
     def toast(self, text: str, severity: SeverityLevel = "information") -> None:
         self.notify(text, severity=severity, timeout=4 + len(text) / 25, markup=False)
 
     def use_theme(self, name: str) -> None:
-        self._colours = Colours(name, self.desk.themes.load(name))
+        self._colours = Colours(name, self.installation.themes.load(name))
         theme = self._colours.as_theme()
         self.register_theme(theme)
         self.theme = theme.name
@@ -155,14 +159,16 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
             super().refresh_css(animate)
 
     def use_language(self, code: str) -> None:
-        self.desk.locales[code]("language.name")  # Fails here, not mid-draw, if the file is bad.
-        self.desk.strings = self.desk.locales[code]
+        self.installation.locales[code](
+            "language.name"
+        )  # Fails here, not mid-draw, if the file is bad.
+        self.installation.strings = self.installation.locales[code]
         self._redraw_all()
 
     def _redraw_all(self) -> None:
         for screen in self.screen_stack if self.is_running else ():
             for node in screen.walk_children(with_self=True):
-                if isinstance(node, Part):
+                if isinstance(node, RoomNode):
                     node.redraw()
 
     def action_help(self) -> None:
@@ -214,7 +220,7 @@ class CrucibleApp(Part, App[None], inherit_bindings=False):
 
     def copy(self, text: str) -> None:
         """Copy by escape sequence, and by a clipboard program for terminals that ignore it."""
-        from crucible_tui.ui.outside import copy_with_program
+        from crucible_tui.ui.external_programs import copy_with_program
 
         self.copy_to_clipboard(text)
         sure = not self.is_headless and copy_with_program(text, sys.platform)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from crucible_tui.ui.colours import Colours
 
 
-class Part:
+class RoomNode:
     """Mixed into a node. Each id in `ACTIONS` is bound to `action_<its last word>`.
 
     The footer, the help and the command palette all read that list, so they can't go stale.
@@ -37,7 +37,7 @@ class Part:
 
     @property
     def t(self) -> Strings:
-        return self.room.desk.strings
+        return self.room.installation.strings
 
     @property
     def colours(self) -> Colours:
@@ -69,10 +69,10 @@ class Part:
         try:
             yield
         except CrucibleError as error:
-            self.room.toast(self.t.tell(error.message), "error")
+            self.room.toast(self.t.render(error.message), "error")
 
 
-class Lined(Part):
+class Lined(RoomNode):
     """A widget that draws line by line. Its style is slow to work out, so that is done once."""
 
     base_style: Style
@@ -82,19 +82,19 @@ class Lined(Part):
         return Widget.render_lines(cast(Widget, self), crop)
 
 
-class Page(Part, Screen[None]):
+class Page(RoomNode, Screen[None]):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.bind_actions()
 
 
-def available(screen: Screen[Any]) -> list[tuple[Part, str]]:
+def available(screen: Screen[Any]) -> list[tuple[RoomNode, str]]:
     """The actions that work right now, the focused widget's first."""
     nodes = (screen.focused or screen).ancestors_with_self
     return [
         (node, action)
         for node in nodes
-        if isinstance(node, Part)
+        if isinstance(node, RoomNode)
         for action in node.ACTIONS
         if node.can(action.partition(".")[2])
     ]

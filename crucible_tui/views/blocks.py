@@ -108,7 +108,7 @@ def quotation(quote: Quote, state: State, t: Strings, label: str = "") -> Quotat
 def turn_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
     """A speech with its quotations checked, followed by whatever code has to say about it."""
     if turn.failed:
-        return [Line(t.tell(turn.error) if turn.error else t("badge.gap"), tone="bad")]
+        return [Line(t.render(turn.error) if turn.error else t("badge.gap"), tone="bad")]
     if turn.seat == USER:
         return [Prose(turn.text)]
     return [*_body(turn, state, t), *_marks(turn, t), *_remarks(turn, state, t)]

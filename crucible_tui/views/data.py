@@ -36,7 +36,7 @@ def _turn(turn: Turn, t: Strings) -> dict[str, Any]:
         "text": turn.text,
         "badge": turn.badge,
         "support": turn.support,
-        "error": t.tell(turn.error) if turn.error else None,
+        "error": t.render(turn.error) if turn.error else None,
         "quotes": [
             {"text": q.text, "verified": q.verified, "source": q.source} for q in turn.quotes
         ],
@@ -49,7 +49,7 @@ def _turn(turn: Turn, t: Strings) -> dict[str, Any]:
 def as_data(state: State, t: Strings) -> dict[str, Any]:
     usage, ruling = state.usage, state.ruling
     remarks = [*state.notices, *(ruling.faults if ruling else []), *state.reasons]
-    notices = [t.tell(remark, state.seats) for remark in remarks]
+    notices = [t.render(remark, state.seats) for remark in remarks]
     notices += [
         t("caveat.absent", who=t.seat(gap.seat, state.seats), rounds=gap.round)
         for gap in state.gaps()

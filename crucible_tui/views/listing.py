@@ -9,10 +9,10 @@ from crucible_tui.storage.locales import Strings
 from crucible_tui.views.blocks import dollars
 
 if TYPE_CHECKING:
-    from crucible_tui.storage.library import Entry
+    from crucible_tui.storage.library import SessionSummary
 
 
-def result_of(entry: Entry, t: Strings) -> str:
+def result_of(entry: SessionSummary, t: Strings) -> str:
     if entry.status != "finished":
         return t.name_of("status", entry.status)
     if entry.stop:
@@ -22,7 +22,7 @@ def result_of(entry: Entry, t: Strings) -> str:
     return t.name_of("verdict", entry.verdict or "") or "–"
 
 
-def session_row(entry: Entry, t: Strings) -> tuple[str, str, str, str, str]:
+def session_row(entry: SessionSummary, t: Strings) -> tuple[str, str, str, str, str]:
     """Date, format, result, cost and question."""
     return (
         time.strftime("%Y-%m-%d", time.localtime(entry.at)),

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from crucible_tui.core.receipts import Span, locate
+from crucible_tui.core.quotations import Span, locate
 from crucible_tui.core.speech import LABEL_TAG
 from crucible_tui.core.text import clean
 

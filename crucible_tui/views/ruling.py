@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Quote, Turn
 from crucible_tui.core.state import State
 from crucible_tui.core.targets import Target
@@ -71,7 +71,7 @@ def lead_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
     ruling = turn.ruling or {}
     answer = [] if str(ruling.get("verdict")) in _TONES else ["verdict"]
     blocks: list[Block] = [Prose(str(ruling[k])) for k in (*answer, *_LEADING) if ruling.get(k)]
-    return blocks + [Line(t.tell(mark, state.seats), tone="warn") for mark in turn.faults]
+    return blocks + [Line(t.render(mark, state.seats), tone="warn") for mark in turn.faults]
 
 
 def detail_blocks(
@@ -157,9 +157,11 @@ def caveats(state: State, t: Strings) -> list[Line]:
         lines.append(Line(t("caveat.small"), tone="warn"))
     for keys, tone in ((_WARNINGS, "warn"), (_REMARKS, "muted")):
         told = (n for n in state.notices if n.key.removeprefix("notice.") in keys)
-        lines += [Line(t.tell(notice, state.seats), tone=tone) for notice in told]
+        lines += [Line(t.render(notice, state.seats), tone=tone) for notice in told]
     if skipping := [turn.seat for turn in state.speeches() if turn.skipped]:
-        lines.append(Line(t.tell(say("caveat.skipped", seats=skipping), state.seats), tone="warn"))
+        lines.append(
+            Line(t.render(Message.of("caveat.skipped", seats=skipping), state.seats), tone="warn")
+        )
     check = state.facts.get("double_check")
     if isinstance(check, dict) and check.get("round") == state.last_round:
         first, second = (
@@ -178,7 +180,7 @@ def verdict_blocks(state: State, t: Strings) -> list[Block]:
     """All that follows the headline; with no ruling, why there is none."""
     outcome = outcome_blocks(state, t)
     if (turn := state.ruling) is None:
-        return [*outcome, *(Line(t.tell(r, state.seats), tone="bad") for r in state.reasons)]
+        return [*outcome, *(Line(t.render(r, state.seats), tone="bad") for r in state.reasons)]
     ruling = [*lead_blocks(turn, state, t), *caveats(state, t), *detail_blocks(turn, state, t)]
     diff = state.patch_of(state.facts.get("change")).diff
     change: list[Block] = [Heading(t("code.diff")), Code(diff.rstrip("\n"), "diff")] if diff else []

@@ -14,7 +14,7 @@ from crucible_tui.core.changes import Patch
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError
 from crucible_tui.workspace.patches import ensure_saved, touched_paths
-from crucible_tui.workspace.private import IDENTITY, PrivateRepository
+from crucible_tui.workspace.private_repository import IDENTITY, PrivateRepository
 from crucible_tui.workspace.staging import listing
 
 _GROUNDWORK = "Record uncommitted changes that the next commit builds on"

@@ -11,7 +11,7 @@ from crucible_tui.core.diff_reader import DiffReader, Section
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Reason, TargetLine
 from crucible_tui.storage.files import decode
-from crucible_tui.workspace.leaving_out import reason_to_leave_out
+from crucible_tui.workspace.exclusions import reason_to_leave_out
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 

@@ -12,10 +12,10 @@ from crucible_tui.core.diff_reader import assemble
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target, TargetFile, TargetLine, clean_lines, clean_path
 from crucible_tui.storage.files import decode, explained, read_bytes, read_limited
-from crucible_tui.workspace.comparing import LARGEST_COMPARED, Comparer
 from crucible_tui.workspace.diffs import review_sections
+from crucible_tui.workspace.exclusions import reason_to_leave_out
 from crucible_tui.workspace.git import find_repository
-from crucible_tui.workspace.leaving_out import reason_to_leave_out
+from crucible_tui.workspace.git_changes import LARGEST_COMPARED, Comparer
 
 # The most of a patch to take from standard input. What is left out of it does not count as target.
 PATCH_BYTES = LARGEST_COMPARED

@@ -15,7 +15,7 @@ from crucible_tui.storage.files import private_folder, write_atomically
 from crucible_tui.storage.processes import run_quietly
 from crucible_tui.workspace.git import Git, both, copy_index
 from crucible_tui.workspace.patches import patch_file
-from crucible_tui.workspace.private import PrivateRepository
+from crucible_tui.workspace.private_repository import PrivateRepository
 from crucible_tui.workspace.removal import remove, remove_large
 from crucible_tui.workspace.staging import changed, listing, stage, unlisted
 

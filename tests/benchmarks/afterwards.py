@@ -3,8 +3,8 @@
 import shutil
 from functools import partial
 
-from tests.bench import QUESTION
 from tests.benchmarks.rig import Screen, clean_bench, full_length_speeches, medians, p95, run
+from tests.support.bench import QUESTION
 
 
 def replay():

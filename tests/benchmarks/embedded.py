@@ -7,30 +7,30 @@ from unittest import mock
 
 import httpx
 
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
-from crucible_tui.desk.planning import make_plan
-from crucible_tui.desk.sitting import Sitting, begin
 from crucible_tui.lanes import embedded
-from tests.bench import QUESTION
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.open_session import OpenSession, begin
+from crucible_tui.service.plan import make_plan
+from crucible_tui.service.request import SessionRequest
 from tests.benchmarks.rig import clean_bench, medians
+from tests.support.bench import QUESTION
 
 MODEL = "embedded:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 async def _timed(work, bodies):
-    desk = Desk()
+    installation = Installation()
     try:
-        await desk.lanes.download([MODEL], lambda progress: None)
-        await desk.lanes[MODEL].ready()
+        await installation.lanes.download([MODEL], lambda progress: None)
+        await installation.lanes[MODEL].ready()
         began = time.perf_counter()
-        await work(desk, bodies)
+        await work(installation, bodies)
         return time.perf_counter() - began
     finally:
-        await desk.close()
+        await installation.close()
 
 
-async def _debate(desk, bodies, body_for=embedded.body_for):
+async def _debate(installation, bodies, body_for=embedded.body_for):
     def seeded(request):
         bodies.append(body_for(request) | {"seed": 7})
         return bodies[-1]
@@ -39,15 +39,15 @@ async def _debate(desk, bodies, body_for=embedded.body_for):
         return question.answer()
 
     bodies.clear()
-    plan = make_plan(desk, Order(question=QUESTION, model=MODEL, rounds=2))
-    sitting = Sitting(desk, begin(desk, plan), answer)
+    plan = make_plan(installation, SessionRequest(question=QUESTION, model=MODEL, rounds=2))
+    opened = OpenSession(installation, begin(installation, plan), answer)
     with mock.patch.object(embedded, "body_for", seeded):
-        assert await sitting.run() == "finished"
-    sitting.close()
+        assert await opened.run() == "finished"
+    opened.close()
 
 
-async def _straight(desk, bodies):
-    lane = desk.lanes[MODEL]
+async def _straight(installation, bodies):
+    lane = installation.lanes[MODEL]
     with httpx.Client(headers={"Authorization": f"Bearer {lane.key}"}, timeout=None) as client:
         for body in bodies:
             client.post(f"{lane.url}/chat/completions", json=body).raise_for_status()

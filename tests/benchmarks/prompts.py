@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.bench import QUESTION
 from tests.benchmarks.rig import clean_bench, full_length_speeches, run
+from tests.support.bench import QUESTION
 
 
 def _prompts(*command, context=""):

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from unittest import mock
 
-from tests.bench import Bench
+from tests.support.bench import Bench
 
 CRUCIBLE = [sys.executable, "-m", "crucible_tui"]
 _ESCAPE = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")

@@ -3,10 +3,10 @@
 from itertools import cycle
 from unittest import mock
 
-from crucible_tui.desk.desk import Desk
 from crucible_tui.formats.council.setup import table_for
-from tests.bench import QUESTION
+from crucible_tui.service.installation import Installation
 from tests.benchmarks.rig import Screen, arguing, clean_bench, full_length_speeches, medians, p95
+from tests.support.bench import QUESTION
 
 
 def _convene(screen):
@@ -34,8 +34,12 @@ def council():
 
 def key_press():
     """Tab puts another seat's pane on the screen, which is the most that a key can ask for."""
-    with clean_bench() as bench, mock.patch("tests.stand_in.CHUNKS", 3000), _council() as screen:
-        personas = Desk().personas("council")
+    with (
+        clean_bench() as bench,
+        mock.patch("tests.support.stand_in.CHUNKS", 3000),
+        _council() as screen,
+    ):
+        personas = Installation().personas("council")
         names = cycle(personas[seat].name["en"] for seat in table_for("existential", None))
         screen.shows("Is this the question")
         full_length_speeches(bench, 600)

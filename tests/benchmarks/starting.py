@@ -5,8 +5,8 @@ import sys
 import time
 from pathlib import Path
 
-from tests.bench import QUESTION
 from tests.benchmarks.rig import Screen, arguing, clean_bench, medians, run
+from tests.support.bench import QUESTION
 
 BARE = """
 from textual.app import App

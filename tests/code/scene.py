@@ -5,12 +5,12 @@ import copy
 import shutil
 from pathlib import Path
 
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
-from crucible_tui.desk.planning import make_plan
-from crucible_tui.desk.sitting import Sitting, begin
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.open_session import OpenSession, begin
+from crucible_tui.service.plan import make_plan
+from crucible_tui.service.request import SessionRequest
 from tests.agents import FakeAgent
-from tests.formats import AFTER, BEFORE, TASK, done, grade, ranking, script_work
+from tests.support.formats import AFTER, BEFORE, TASK, done, grade, ranking, script_work
 from tests.workspace.repos import Repo
 
 SUITE = """import unittest
@@ -97,15 +97,15 @@ class Scene:
             return answer(form) or form.answer()
 
         async def sit():
-            desk = Desk()
-            plan = make_plan(desk, Order(move, TASK, {"verify": [QUICK]} | order))
-            sitting = Sitting(desk, begin(desk, plan), ask)
+            installation = Installation()
+            plan = make_plan(installation, SessionRequest(move, TASK, {"verify": [QUICK]} | order))
+            opened = OpenSession(installation, begin(installation, plan), ask)
             try:
-                await sitting.run()
+                await opened.run()
             finally:
-                sitting.close()
-                await desk.close()
-            return sitting.state
+                opened.close()
+                await installation.close()
+            return opened.state
 
         return asyncio.run(sit())
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from crucible_tui.core.asking import Answer
+from crucible_tui.core.questions import Answer
 from tests.code.scene import WRONG, outcome
-from tests.formats import AFTER, edit, ranking, scores, script_work
+from tests.support.formats import AFTER, edit, ranking, scores, script_work
 
 THIRD = ("--lane", "lab")
 

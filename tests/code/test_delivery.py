@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from tests.code.scene import MOVES, outcome, revise
-from tests.formats import AFTER, BEFORE, edit, grade, script_work
+from tests.support.formats import AFTER, BEFORE, edit, grade, script_work
 
 
 def test_a_change_is_applied_once_and_from_any_folder(scene, bench, monkeypatch, tmp_path):

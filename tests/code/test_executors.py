@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.code.scene import MOVES, outcome
-from tests.formats import AFTER, edit, script_work
+from tests.support.formats import AFTER, edit, script_work
 
 WINNERS = {"loop": "executor", "forge": "p1", "race": "p1", "relay": "implement"}
 TURNS = {

@@ -7,7 +7,7 @@ import pytest
 from crucible_tui.core.changes import Patch
 from crucible_tui.formats.code.ruling import GradeReader, in_scope
 from tests.code.scene import defect
-from tests.formats import grade, scores
+from tests.support.formats import grade, scores
 
 DIFF = "--- a/cart.py\n+++ b/cart.py\n@@ -1,2 +1,2 @@\n def total():\n-    a\n+    b\n"
 

@@ -9,9 +9,9 @@ import signal
 import pytest
 
 from crucible_tui.storage.processes import Child
-from tests.bench import descendants, wait_for, wait_until_gone
 from tests.code.scene import MOVES, outcome, revise
-from tests.formats import AFTER, edit, script_work
+from tests.support.bench import descendants, wait_for, wait_until_gone
+from tests.support.formats import AFTER, edit, script_work
 
 KEYS = ("status", "turns", "ruling", "rulings", "stop", "verified", "winner", "diff")
 LEAVE_WORK = "echo kept > committed.py; git add -A; git commit -qm work; echo kept > new.py"

@@ -4,7 +4,7 @@ import pytest
 
 from crucible_tui.formats.code.setup import read_rubric
 from tests.code.scene import MOVES
-from tests.formats import TASK
+from tests.support.formats import TASK
 
 CRITERIA = ["세금을 더한다", "It keeps `total()`", "#12 is fixed"]
 

@@ -6,7 +6,7 @@ import pytest
 from crucible_tui.formats.code.grades import Grade
 from crucible_tui.formats.code.loop import is_better
 from tests.code.scene import WRONG, defect, outcome, revise
-from tests.formats import AFTER, edit, grade, script_work
+from tests.support.formats import AFTER, edit, grade, script_work
 
 
 def verdicts(result):

@@ -1,8 +1,8 @@
 import pytest
 
-from crucible_tui.core.asking import Answer
+from crucible_tui.core.questions import Answer
 from tests.code.scene import defect, outcome, revise
-from tests.formats import done, edit, grade, script_work
+from tests.support.formats import done, edit, grade, script_work
 
 
 def notes(scene):

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from crucible_tui.core.messages import Halt, say
-from crucible_tui.engine.tool_talk import calls_in, small_offer
-from tests.formats import AFTER, edit, script_work
+from crucible_tui.core.messages import Halt, Message
+from crucible_tui.engine.tool_protocol import calls_in, small_offer
+from tests.support.formats import AFTER, edit, script_work
 
 WORK = "loop/work/1/executor"
 
@@ -102,7 +102,7 @@ def test_a_turn_that_fails_halfway_goes_on_from_its_last_step(scene, bench):
 
 def test_an_edit_is_not_made_twice_when_a_later_call_of_its_step_is_interrupted(scene, bench):
     def leave(form):
-        raise Halt(say("halt.unanswered"))
+        raise Halt(Message.of("halt.unanswered"))
 
     grow = call("replace", path="cart.py", old="return price", new="return price + tax")
     script_work(bench, "/work/", grow, call("run", command="true"))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crucible_tui.core.receipts import Source, check_quote, check_speech, locate
-from tests.bench import cases
+from crucible_tui.core.quotations import Source, check_quote, check_speech, locate
+from tests.support.bench import cases
 
 WORDS = ["fees", "grow", "every", "year", "team", "builds", "billing", "slowly", "vendor"]
 sentences = st.lists(st.sampled_from(WORDS), min_size=4, max_size=12)

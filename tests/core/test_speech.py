@@ -11,7 +11,7 @@ from crucible_tui.core.speech import (
     read_speech,
 )
 from crucible_tui.core.text import clean
-from tests.bench import cases
+from tests.support.bench import cases
 
 REPLIES = cases("replies.jsonl")
 TAGS = [

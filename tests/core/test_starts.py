@@ -1,6 +1,6 @@
 import pytest
 
-from crucible_tui.formats.starts import Start, read_start
+from crucible_tui.formats.phrases import Start, read_start
 from crucible_tui.storage.locales import Locales
 
 

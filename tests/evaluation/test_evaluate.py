@@ -6,10 +6,10 @@ import pytest
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import Turn
+from crucible_tui.evaluation.ballots import majority, vote_of
 from crucible_tui.evaluation.questions import read_questions
-from crucible_tui.evaluation.scoring import wilson
-from crucible_tui.evaluation.voting import majority, vote_of
-from tests.bench import wait_for
+from crucible_tui.evaluation.scores import wilson
+from tests.support.bench import wait_for
 
 ANSWERS = (True, False, "Yes")
 SAID = "The sky is blue today."

@@ -1,7 +1,7 @@
 """A logged debate with Rich markup in everything that came from outside."""
 
-from tests.bench import HOSTILE
-from tests.stand_in import Handler
+from tests.support.bench import HOSTILE
+from tests.support.stand_in import Handler
 
 
 class _Rude(Handler):

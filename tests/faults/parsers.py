@@ -14,9 +14,9 @@ from crucible_tui.core import events
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.lane import LaneError
-from crucible_tui.core.messages import CrucibleError, say
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.quotations import Source, check_speech, locate
 from crucible_tui.core.reasoning import public_text
-from crucible_tui.core.receipts import Source, check_speech, locate
 from crucible_tui.core.records import Brief, Persona, Quote, Seat, Turn
 from crucible_tui.core.speech import blockquotes, missing_headings, own_sentences, read_speech
 from crucible_tui.core.text import clean, one_line
@@ -26,12 +26,12 @@ from crucible_tui.formats.code.setup import is_by_build, read_rubric
 from crucible_tui.formats.council.ruling import FullReader, IntakeReader, PmReader
 from crucible_tui.formats.debate.ruling import DebateReader, TopicReader
 from crucible_tui.formats.panel.ruling import PanelReader
+from crucible_tui.formats.phrases import read_start
 from crucible_tui.formats.review.objections import Docket, Objection
 from crucible_tui.formats.review.ruling import ReviewReader
 from crucible_tui.formats.shared.anonymity import without_names, without_vendors
-from crucible_tui.formats.starts import read_start
+from crucible_tui.lanes.agent_actions import AgentAction
 from crucible_tui.lanes.direct import _Reply
-from crucible_tui.lanes.tool_calls import ToolCall
 from crucible_tui.storage.conversation import read_conversation
 from crucible_tui.storage.dates import readings
 from crucible_tui.storage.decision_log import FIELDS, DecisionLog, append_row, fill_cells
@@ -40,7 +40,7 @@ from crucible_tui.storage.session_log import encode, read_log
 from crucible_tui.views.data import as_data, dumps
 from crucible_tui.views.markdown import as_markdown
 from crucible_tui.views.plain import session_as_text
-from tests.bench import INPUTS, cases
+from tests.support.bench import INPUTS, cases
 
 
 @dataclass
@@ -245,7 +245,7 @@ def log_of(name):
     began = events.Began(1, "s", 1.0, 1, Brief(name, "Ship?", options=options), [SEAT, judge])
     quoting = Turn("q", "p1", "rebuttal", 2, text=SPEECH, quotes=[Quote(SAID, True, TURN.id, "p1")])
     ruling = Turn("r", "judge", "verdict", 2, "ruling", ruling=RULINGS[name])
-    notice = events.Noticed(say("notice.SHIFTED", seat="p1", round=2))
+    notice = events.Noticed(Message.of("notice.SHIFTED", seat="p1", round=2))
     spoke = map(events.Spoke, (TURN, quoting, ruling))
     return encode([began, *spoke, notice, events.Stopped(2.0, "finished", [])])
 
@@ -340,7 +340,7 @@ def tool_calls(data):
         arguments = json.loads(text)
     except (ValueError, RecursionError):
         return
-    call = ToolCall("edit", "title", arguments)
+    call = AgentAction("edit", "title", arguments)
     assert call.description.isprintable()
     assert not (call.keeps_to_files_in(Path.cwd()) and call.command)
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.faults.outcomes import FORMATS, WHOLE, check_resumes
-from tests.formats import prepare, two_families
+from tests.support.formats import prepare, two_families
 
 
 @pytest.mark.parametrize("seed", range(10 if WHOLE else 1))

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from crucible_tui.core import limits
-from tests.bench import QUESTION, Result
-from tests.formats import shop_repository, two_families
-from tests.stand_in import Handler, openai_events
+from tests.support.bench import QUESTION, Result
+from tests.support.formats import shop_repository, two_families
+from tests.support.stand_in import Handler, openai_events
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
 LONG = "가" * (limits.QUESTION_CHARACTERS + 1)

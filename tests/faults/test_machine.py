@@ -16,7 +16,6 @@ import pytest
 from crucible_tui.formats import CODE_MOVES
 from crucible_tui.storage.decision_log import DecisionLog
 from tests.agents import FakeAgent
-from tests.bench import Result, descendants, wait_for, wait_until_gone
 from tests.faults.outcomes import (
     TURNS,
     check_checkout_is_untouched,
@@ -25,7 +24,8 @@ from tests.faults.outcomes import (
     formats,
     when_asked,
 )
-from tests.formats import prepare, two_families
+from tests.support.bench import Result, descendants, wait_for, wait_until_gone
+from tests.support.formats import prepare, two_families
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and /proc")
 _PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE = 24, 1

@@ -9,7 +9,7 @@ import pytest
 
 from crucible_tui.lanes.hosted import Worker
 from tests.faults.outcomes import FORMATS, TURNS, check_resumes, finished_turns, matrix
-from tests.formats import edit, prepare
+from tests.support.formats import edit, prepare
 
 CAUSES = {
     "401": "the key was refused",

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.agents import FakeAgent
-from tests.bench import HOSTILE, QUESTION, wait_for, wait_until_gone
 from tests.faults.hostile import hostile_debate
 from tests.faults.outcomes import check_checkout_is_untouched
-from tests.formats import AFTER, TASK, shop_repository
+from tests.support.bench import HOSTILE, QUESTION, wait_for, wait_until_gone
+from tests.support.formats import AFTER, TASK, shop_repository
 from tests.workspace.repos import Repo, git
 
 
@@ -26,7 +26,7 @@ def test_markup_is_text_in_every_list_and_report(bench):
 
 
 def test_reasoning_in_one_character_pieces_reaches_nobody(bench, monkeypatch):
-    monkeypatch.setattr("tests.stand_in.CHUNKS", 10**6)
+    monkeypatch.setattr("tests.support.stand_in.CHUNKS", 10**6)
     bench.script("critic", text="<think>my secret plan</think>It costs too much to build.")
     result = bench.debate("--rounds", "2")
     assert result.turn("debate/opening/1/critic")["text"] == "It costs too much to build."
@@ -36,7 +36,7 @@ def test_reasoning_in_one_character_pieces_reaches_nobody(bench, monkeypatch):
 
 @pytest.mark.parametrize("priced", [False, True])
 def test_with_no_usage_the_cost_is_unknown_and_the_caps_hold(bench, monkeypatch, priced):
-    monkeypatch.setattr("tests.stand_in.openai_usage", lambda usage: None)
+    monkeypatch.setattr("tests.support.stand_in.openai_usage", lambda usage: None)
     bench.configure(lane="input_usd_per_million = 10\noutput_usd_per_million = 10" * priced)
     result = bench.debate("--rounds", "2", "--budget", "0.05")
     assert result.data["usage"]["cost_usd"] is None and "cost unknown" in result.err
@@ -50,7 +50,7 @@ def test_with_no_usage_the_cost_is_unknown_and_the_caps_hold(bench, monkeypatch,
     ("question", "codec"), [("금요일에 배포할까? 🚀", "utf-8"), ("금요일에 배포할까?", "cp949")]
 )
 def test_korean_under_cp949_and_a_lone_surrogate_survive(bench, monkeypatch, question, codec):
-    monkeypatch.setattr("tests.stand_in.CHUNKS", 10**6)
+    monkeypatch.setattr("tests.support.stand_in.CHUNKS", 10**6)
     bench.script("critic", text="반쪽 \ud83d 글자와 나뉜 \ud83d\ude80 글자입니다.")
     env = os.environ | {"LC_ALL": "ko_KR.CP949", "PYTHONIOENCODING": "cp949"}
     process = bench.spawn("debate", "-", "--mode", "quick", env=env)

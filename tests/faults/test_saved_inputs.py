@@ -7,8 +7,8 @@ import pytest
 from crucible_tui.formats.code.setup import read_rubric
 from crucible_tui.storage.decision_log import DecisionLog
 from crucible_tui.storage.files import read_text
-from tests.bench import QUESTION
-from tests.formats import prepare, two_families
+from tests.support.bench import QUESTION
+from tests.support.formats import prepare, two_families
 
 WAYS = {
     "bom": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),

@@ -2,7 +2,7 @@ import pytest
 import pytest_asyncio
 
 from crucible_tui.lanes.hosted import Worker
-from tests.lanes.rig import KEY, Provider, Site, Vault, pool_of, write_config
+from tests.lanes.rig import KEY, Provider, Vault, WorkDir, pool_of, write_config
 
 
 @pytest.fixture
@@ -13,24 +13,24 @@ def provider(clean_environment, monkeypatch):
 
 
 @pytest.fixture
-def site():
-    with Site() as made:
+def work_dir():
+    with WorkDir() as made:
         yield made
 
 
 @pytest.fixture
-def servers(clean_environment, site, monkeypatch, tmp_path):
+def servers(clean_environment, work_dir, monkeypatch, tmp_path):
     """Turns discovery on. What it returns adds to the user's `discovery.toml`."""
 
     def extend(more=""):
         write_config(
             "discovery.toml",
-            f'[servers]\nollama = {{ api = "ollama", url = "{site.url}" }}\n'
-            f'lmstudio = {{ url = "{site.url}/v1" }}\n{more}',
+            f'[servers]\nollama = {{ api = "ollama", url = "{work_dir.url}" }}\n'
+            f'lmstudio = {{ url = "{work_dir.url}/v1" }}\n{more}',
         )
 
     extend()
-    assert all(s.address.startswith(site.url) for s in pool_of().known.servers.values())
+    assert all(s.address.startswith(work_dir.url) for s in pool_of().known.servers.values())
     (tmp_path / "bin").mkdir()
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.delenv("CRUCIBLE_NO_DISCOVERY")

@@ -15,7 +15,7 @@ from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.pool import LanePool
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
-from tests.stand_in import Handler, Rule, StandIn
+from tests.support.stand_in import Handler, Rule, StandIn
 
 TURN = "debate/opening/1/critic"
 REQUEST = Request(TURN, "You are the critic.", "Should we move billing in-house?", 24)
@@ -140,7 +140,7 @@ class _Files(BaseHTTPRequestHandler):
         self.wfile.write(self.server.files.get(self.path, b""))
 
 
-class Site(ThreadingHTTPServer):
+class WorkDir(ThreadingHTTPServer):
     """Serves `files`, by path."""
 
     def __init__(self):

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from crucible_tui.core.lane import Activity, Finish, Site, Text
+from crucible_tui.core.lane import Activity, Finish, Text, WorkDir
 from crucible_tui.core.messages import CrucibleError, Halt
 from tests.agents import FakeAgent
-from tests.bench import processes
 from tests.lanes.rig import AGENT_KINDS, KEY, REQUEST, TURN, failure, hear, pool_of
+from tests.support.bench import processes
 
 
 def lane_of(agent, **more):
@@ -39,7 +39,7 @@ def tree(tmp_path):
 
 
 def working_in(tree, permit=None):
-    return replace(REQUEST, site=Site(tree, permit))
+    return replace(REQUEST, work_dir=WorkDir(tree, permit))
 
 
 @pytest.mark.parametrize("kind", AGENT_KINDS)

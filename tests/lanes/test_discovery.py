@@ -10,9 +10,9 @@ from crucible_tui.lanes.discovery import Server
 from tests.lanes.rig import pool_of
 
 
-def offer(site, ollama=(), lmstudio=()):
-    site.files["/api/tags"] = json.dumps({"models": [{"name": n} for n in ollama]}).encode()
-    site.files["/v1/models"] = json.dumps({"data": [{"id": n} for n in lmstudio]}).encode()
+def offer(work_dir, ollama=(), lmstudio=()):
+    work_dir.files["/api/tags"] = json.dumps({"models": [{"name": n} for n in ollama]}).encode()
+    work_dir.files["/v1/models"] = json.dumps({"data": [{"id": n} for n in lmstudio]}).encode()
 
 
 async def discovered(**lanes):
@@ -29,8 +29,10 @@ async def test_keys_become_lanes_in_order_of_preference(servers, monkeypatch):
     assert pool.config_of("gemini").api_key_env == "GOOGLE_API_KEY"
 
 
-async def test_a_server_gives_a_free_lane_for_each_family(servers, site):
-    offer(site, ["nomic-embed-text", "qwen3:8b", "qwen3:4b", "llama3.2:3b"], ["google/gemma-3-4b"])
+async def test_a_server_gives_a_free_lane_for_each_family(servers, work_dir):
+    offer(
+        work_dir, ["nomic-embed-text", "qwen3:8b", "qwen3:4b", "llama3.2:3b"], ["google/gemma-3-4b"]
+    )
     pool = await discovered()
     infos = list(map(pool.info, pool.names))
     assert [(i.name, i.kind, i.model, i.family) for i in infos] == [
@@ -42,23 +44,23 @@ async def test_a_server_gives_a_free_lane_for_each_family(servers, site):
 
 
 @pytest.mark.parametrize("answer", [b"<html>", b"[]", b'{"models": null, "data": [{"id": 3}]}'])
-async def test_something_else_on_the_port_is_no_lane(servers, site, answer):
-    site.files |= {"/api/tags": answer, "/v1/models": answer}
+async def test_something_else_on_the_port_is_no_lane(servers, work_dir, answer):
+    work_dir.files |= {"/api/tags": answer, "/v1/models": answer}
     assert (await discovered()).names == []
-    assert len(site.asked) == 2
+    assert len(work_dir.asked) == 2
 
 
-async def test_a_configured_lane_comes_first_and_keeps_its_name(servers, site):
-    offer(site, ["qwen3:8b"], ["phi-4"])
-    pool = await discovered(lmstudio={"model": "mine", "url": site.url})
+async def test_a_configured_lane_comes_first_and_keeps_its_name(servers, work_dir):
+    offer(work_dir, ["qwen3:8b"], ["phi-4"])
+    pool = await discovered(lmstudio={"model": "mine", "url": work_dir.url})
     assert (pool.names, pool.info("lmstudio").model) == (["lmstudio", "ollama"], "mine")
 
 
-async def test_discovery_can_be_turned_off(servers, site, monkeypatch):
-    offer(site, ["qwen3:8b"])
+async def test_discovery_can_be_turned_off(servers, work_dir, monkeypatch):
+    offer(work_dir, ["qwen3:8b"])
     monkeypatch.setenv("OPENAI_API_KEY", "dummy-1")
     monkeypatch.setenv("CRUCIBLE_NO_DISCOVERY", "1")
-    assert ((await discovered()).names, site.asked) == ([], [])
+    assert ((await discovered()).names, work_dir.asked) == ([], [])
 
 
 async def test_the_user_can_add_a_provider_and_a_family(servers, monkeypatch):
@@ -101,9 +103,9 @@ def install(folder, *names):
 
 
 async def test_agents_on_the_path_come_last_and_are_not_started(
-    servers, site, tmp_path, monkeypatch
+    servers, work_dir, tmp_path, monkeypatch
 ):
-    offer(site, ["qwen3:8b"])
+    offer(work_dir, ["qwen3:8b"])
     monkeypatch.setenv("GEMINI_API_KEY", "dummy-1")
     install(tmp_path / "bin", "codex", "gemini", "claude-agent-acp", "goose", "npx")
     (tmp_path / "bin" / "kimi").write_text("not a program")

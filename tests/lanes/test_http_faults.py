@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from crucible_tui.core.lane import Activity, Finish, LaneError, Shape, Text
 from tests.lanes.rig import HTTP_KINDS, KEY, REQUEST, SPEECH, failure, hear, http_lane
-from tests.stand_in import anthropic_events, openai_events
+from tests.support.stand_in import anthropic_events, openai_events
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 SCHEMA = {"type": "object", "properties": {"verdict": {"type": "string"}}}

@@ -3,9 +3,9 @@
 import pytest
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.desk import Desk
 from crucible_tui.lanes.faults import redact
 from crucible_tui.lanes.keys import Keys
+from crucible_tui.service.installation import Installation
 from tests.lanes.rig import KEY, hear, pool_of
 
 
@@ -13,7 +13,7 @@ def refusal(key=KEY):
     with pytest.raises(CrucibleError) as caught:
         Keys().store("LAB_PASS", key)
     assert Keys().source("LAB_PASS") is None
-    return Desk().strings.tell(caught.value.message)
+    return Installation().strings.render(caught.value.message)
 
 
 def test_a_stored_key_is_found_again_and_written_to_no_file(vault, tmp_path):

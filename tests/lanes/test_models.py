@@ -9,12 +9,12 @@ WEIGHTS = b"GGUF" + bytes(50_000)
 
 
 @pytest.fixture
-def hub(clean_environment, site, monkeypatch, tmp_path):
-    monkeypatch.setenv("HF_ENDPOINT", site.url)
+def hub(clean_environment, work_dir, monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_ENDPOINT", work_dir.url)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    site.files["/maker/small/resolve/main/small.gguf"] = WEIGHTS
-    return site
+    work_dir.files["/maker/small/resolve/main/small.gguf"] = WEIGHTS
+    return work_dir
 
 
 def list_models(*sources):

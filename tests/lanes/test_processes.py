@@ -9,17 +9,17 @@ import sys
 import pytest
 
 from crucible_tui.storage.processes import Child
-from tests.bench import descendants, wait_until_gone
 from tests.lanes.rig import SPEECH, write_config
+from tests.support.bench import descendants, wait_until_gone
 
 PARENT = """
 import asyncio, json, sys
 from crucible_tui.core.lane import Request, Text
-from crucible_tui.desk.desk import Desk
+from crucible_tui.service.installation import Installation
 from crucible_tui.storage.processes import Child
 
 async def main():
-    lane = Desk().lanes["lab"]
+    lane = Installation().lanes["lab"]
     await lane.ready()
     pieces = [piece async for piece in lane.stream(Request("t", "s", "u", 9))]
     stubborn = await Child.start(["sh", "-c", "trap '' TERM HUP; sleep 600 & echo; sleep 600"])

@@ -5,23 +5,23 @@ import os
 import pytest
 
 from crucible_tui.lanes import agent_files
-from crucible_tui.lanes.tool_calls import ToolCall
+from crucible_tui.lanes.agent_actions import AgentAction
 from tests.lanes.rig import KEY
 
 
 @pytest.mark.parametrize(
     ("call", "unasked"),
     [
-        (ToolCall("read", places=["src/a.py"]), True),
-        (ToolCall("edit", arguments={"file_path": "a.py", "content": "../x"}), True),
-        (ToolCall("edit", "Edit a.py"), False),
-        (ToolCall("edit", arguments={"file_path": "../b.py"}, places=["a.py"]), False),
-        (ToolCall("edit", arguments={"command": "make"}, places=["a.py"]), False),
-        (ToolCall("edit", places=[".git/hooks/pre-push"]), False),
-        (ToolCall("read", places=["~/notes.md"]), False),
-        (ToolCall("read", arguments={"url": "https://example.invalid/a"}), False),
-        (ToolCall("delete", places=["a.py"]), False),
-        (ToolCall("execute", places=["a.py"]), False),
+        (AgentAction("read", places=["src/a.py"]), True),
+        (AgentAction("edit", arguments={"file_path": "a.py", "content": "../x"}), True),
+        (AgentAction("edit", "Edit a.py"), False),
+        (AgentAction("edit", arguments={"file_path": "../b.py"}, places=["a.py"]), False),
+        (AgentAction("edit", arguments={"command": "make"}, places=["a.py"]), False),
+        (AgentAction("edit", places=[".git/hooks/pre-push"]), False),
+        (AgentAction("read", places=["~/notes.md"]), False),
+        (AgentAction("read", arguments={"url": "https://example.invalid/a"}), False),
+        (AgentAction("delete", places=["a.py"]), False),
+        (AgentAction("execute", places=["a.py"]), False),
     ],
 )
 def test_only_reading_and_editing_inside_the_folder_goes_unasked(call, unasked, tmp_path):
@@ -31,14 +31,14 @@ def test_only_reading_and_editing_inside_the_folder_goes_unasked(call, unasked, 
 @pytest.mark.parametrize(
     ("call", "line"),
     [
-        (ToolCall("execute", "Run tests", {"command": "ls\nmake\x1b[2K"}), r"ls\nmake\x1b[2K"),
-        (ToolCall("execute", "", {"command": ["sh", "-c", "ls 설계"]}), "sh -c 'ls 설계'"),
-        (ToolCall("execute", "", {"cmd": "git", "args": ["push"]}), "git push"),
-        (ToolCall("execute", "", {"command": "ls " * 500 + "; make"}), "ls " * 500 + "; make"),
-        (ToolCall("execute", "", {"command": f"login {KEY}"}), "login •••"),
-        (ToolCall("execute", "npm test"), "npm test"),
+        (AgentAction("execute", "Run tests", {"command": "ls\nmake\x1b[2K"}), r"ls\nmake\x1b[2K"),
+        (AgentAction("execute", "", {"command": ["sh", "-c", "ls 설계"]}), "sh -c 'ls 설계'"),
+        (AgentAction("execute", "", {"cmd": "git", "args": ["push"]}), "git push"),
+        (AgentAction("execute", "", {"command": "ls " * 500 + "; make"}), "ls " * 500 + "; make"),
+        (AgentAction("execute", "", {"command": f"login {KEY}"}), "login •••"),
+        (AgentAction("execute", "npm test"), "npm test"),
         (
-            ToolCall("fetch", "Docs", {"url": "http://a.invalid"}),
+            AgentAction("fetch", "Docs", {"url": "http://a.invalid"}),
             '{"url": "http://a.invalid"} (Docs)',
         ),
     ],

@@ -9,7 +9,7 @@ import time
 import pyte
 import pytest
 
-from tests.bench import wait_for
+from tests.support.bench import wait_for
 
 
 class Terminal:

@@ -2,16 +2,16 @@ import os
 
 import pytest
 
-from crucible_tui.desk.desk import Desk
-from tests.bench import QUESTION, descendants, wait_for, wait_until_gone
+from crucible_tui.service.installation import Installation
 from tests.scenes import council, story
+from tests.support.bench import QUESTION, descendants, wait_for, wait_until_gone
 
 PAST_THE_GUARD = 1.0
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 def test_a_korean_debate_goes_from_question_to_logged_decision(bench, terminal, size):
-    story.tell(bench, "ko")
+    story.render(bench, "ko")
     screen = terminal(*size, "--lang", "ko")
     screen.type("\x1b[0;;50504:45397:54616:49464:50836u", after="무엇을 결정하려")
     screen.type(f". {story.QUESTIONS['ko']} 토론해 주세요\r", after="안녕하세요")
@@ -47,8 +47,8 @@ def test_a_bad_option_value_is_reported_in_the_shell(terminal):
 @pytest.mark.parametrize("language", ["en", "ko"])
 @pytest.mark.parametrize("mode", ["solo", "quick", "pm", "decision", "existential"])
 def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
-    t, words = Desk(language).strings, council.WORDS[language]
-    council.tell(bench, language)
+    t, words = Installation(language).strings, council.WORDS[language]
+    council.render(bench, language)
     options = ["--persona", "경제학자"] if mode == "solo" else ["--action", "a", "--new", "b"]
     screen = terminal(
         80, 24, "council", words["question"], f"--mode={mode}", "--lang", language, *options

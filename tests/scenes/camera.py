@@ -23,10 +23,12 @@ def freeze(bench):
     """Take the clock, the dice and the temporary folder out of the picture."""
     numbers = itertools.count(1)
     patches = {
-        "crucible_tui.desk.decisions.date": _Today,
-        "crucible_tui.desk.planning.random.getrandbits": lambda bits: 7,
-        "crucible_tui.desk.sitting.new_id": lambda: f"20260302-090000-{next(numbers):06}",
-        "crucible_tui.desk.sitting.time": mock.Mock(time=lambda: 1772442000 + next(numbers)),
+        "crucible_tui.service.decisions.date": _Today,
+        "crucible_tui.service.plan.random.getrandbits": lambda bits: 7,
+        "crucible_tui.service.open_session.new_id": lambda: f"20260302-090000-{next(numbers):06}",
+        "crucible_tui.service.open_session.time": mock.Mock(
+            time=lambda: 1772442000 + next(numbers)
+        ),
         "crucible_tui.ui.screens.live.LiveRoom._seconds": property(lambda _: 41, lambda *_: None),
     }
     for name, value in patches.items():

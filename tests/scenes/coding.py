@@ -2,10 +2,10 @@
 
 import json
 
-from crucible_tui.desk.orders import Order
-from tests import formats
+from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import at_rest, dialog, walk
+from tests.support import formats
 
 WRONG = "def total(price, tax):\n    return price * tax\n"
 WORDS = {
@@ -14,23 +14,23 @@ WORDS = {
 }  # fmt: skip
 
 
-def tell(bench, language, move):
+def render(bench, language, move):
     story.three_lanes(bench)
     formats.prepare(bench, move)
     task, wrong, correct, note, _ = WORDS[language]
     defect = {"severity": "major", "at": "cart.py:2", "wrong": wrong, "correct": correct}
     formats.script_work(bench, "^loop/work/1|work/1/p2", formats.edit(WRONG))
     bench.script("^loop/verdict/1", json=formats.grade("REVISE", [defect], (0, 1, 1), note))
-    return Order(move, task, {"verify": [formats.VERIFY]})
+    return SessionRequest(move, task, {"verify": [formats.VERIFY]})
 
 
 @walk
 async def loop(bench, language, size):
-    order = tell(bench, language, "loop")
+    order = render(bench, language, "loop")
     run = json.dumps({"tool": "run", "command": formats.VERIFY})
     formats.script_work(bench, "^loop/work/2", formats.edit(), run)
     options = order.options | {"cap": 0}
-    async with bench.room(Order("loop", options=options), size, language) as visitor:
+    async with bench.room(SessionRequest("loop", options=options), size, language) as visitor:
         await dialog(visitor, "wizard_move")
         await visitor.until(lambda: visitor.app.home._ready)
         await visitor.paste(order.question)
@@ -57,7 +57,7 @@ async def loop(bench, language, size):
 
 @walk
 async def forge(bench, language, size):
-    order = tell(bench, language, "forge")
+    order = render(bench, language, "forge")
     bench.script("verdict", json=formats.ranking("ACB"))
     async with bench.room(order, size, language) as visitor:
         await dialog(visitor, "cost")
@@ -72,7 +72,7 @@ async def forge(bench, language, size):
 
 @walk
 async def relay(bench, language, size):
-    order = tell(bench, language, "relay")
+    order = render(bench, language, "relay")
     plan = f"## {order.question}\n\n- cart.py\n- test_cart.py\n\nQUESTION: {WORDS[language][4]}"
     bench.script("work/1/plan", text=formats.done(plan))
     async with bench.room(order, size, language) as visitor:

@@ -2,8 +2,8 @@
 
 import zlib
 
-from crucible_tui.desk.desk import Desk
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import at_rest, dialog, walk
 
@@ -37,13 +37,13 @@ WORDS = {
 }
 
 
-def tell(bench, language):
+def render(bench, language):
     story.three_lanes(bench)
     words = WORDS[language]
     bench.script(
         "intake", json={"restated": words["restated"], "kind": "solution", "bench": "personal"}
     )
-    for key, persona in Desk().personas("council").items():
+    for key, persona in Installation().personas("council").items():
         claim, support = words.get(key, words["filler"]), zlib.crc32(key.encode()) % 70 + 10
         owed = "\n".join(f"**{part.heading[language]}:** {claim}" for part in persona.delivers)
         bench.script(f"opening/1/{key}$", text=f"{owed}\n[SUPPORT {support}]")
@@ -67,8 +67,8 @@ def tell(bench, language):
 
 @walk
 async def council(bench, language, size):
-    tell(bench, language)
-    order = Order("council", WORDS[language]["question"], {"mode": "existential"})
+    render(bench, language)
+    order = SessionRequest("council", WORDS[language]["question"], {"mode": "existential"})
     async with bench.room(order, size, language) as visitor:
         await dialog(visitor, "intake")
         yield "intake", visitor

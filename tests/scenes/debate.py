@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import walk, your_move
 
 
 @walk
 async def debate(bench, language, size):
-    story.tell(bench, language)
+    story.render(bench, language)
     Path("values.md").write_text("We stay small.\n")
     async with bench.room(size=size, language=language) as visitor:
         await visitor.sees("scripted-a")
@@ -46,13 +46,13 @@ async def debate(bench, language, size):
 
 @walk
 async def troubles(bench, language, size):
-    story.tell(bench, language)
+    story.render(bench, language)
     config = bench.home / "config.toml"
     config.write_text("confirm_above_usd = 0.01\n" + config.read_text())
     bench.script("opening/1/(alternative|pre-mortem)", fault="401")
     bench.script("rebuttal", text="[MAINTAINED]\n-\n[SUPPORT 50]")
     bench.script("verdict", fault="402")
-    order = Order(question=story.QUESTIONS[language], options={"extended": True})
+    order = SessionRequest(question=story.QUESTIONS[language], options={"extended": True})
     async with bench.room(order, size, language) as visitor:
         await visitor.reaches("FormDialog")
         await visitor.until(lambda: visitor.app.home._ready)
@@ -93,7 +93,7 @@ async def first_run(bench, language, size):
 async def topic(bench, language, size):
     bench.script("intake", json={"restated": story.QUESTIONS[language]})
     bench.script("opening", fault="stall", text="")
-    order = Order(options={"conversation": "user: billing?"}, language=language)
+    order = SessionRequest(options={"conversation": "user: billing?"}, language=language)
     async with bench.room(order, size, language) as visitor:
         await visitor.reaches("FormDialog")
         room = visitor.app.screen_stack[-2]

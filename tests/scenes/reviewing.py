@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import at_rest, dialog, walk
 from tests.workspace.repos import Repo
@@ -35,7 +35,7 @@ WORDS = {
 }
 
 
-def tell(bench, language):
+def render(bench, language):
     story.three_lanes(bench)
     Repo(Path.cwd(), {"auth.py": BEFORE}).write({"auth.py": AFTER})
     injection, scan, instead, bind, small, rationale = WORDS[language]
@@ -61,8 +61,8 @@ def tell(bench, language):
 
 @walk
 async def review(bench, language, size):
-    tell(bench, language)
-    order = Order("review", options={"lenses": ["security", "performance"]})
+    render(bench, language)
+    order = SessionRequest("review", options={"lenses": ["security", "performance"]})
     async with bench.room(order, size, language) as visitor:
         await at_rest(visitor, "VerdictScreen")
         yield "review-verdict", visitor
@@ -78,7 +78,7 @@ async def panel(bench, language, size):
     story.three_lanes(bench)
     for seat, voice in (("p1", "optimist"), ("p2", "critic"), ("p3", "pragmatist")):
         bench.script(f"opening/1/{seat}", text=story.SPEECHES[language][f"opening/1/{voice}"])
-    async with bench.room(Order("panel"), size, language) as visitor:
+    async with bench.room(SessionRequest("panel"), size, language) as visitor:
         await visitor.sees("scripted-c")
         await visitor.press("f4", "down", "enter")
         await visitor.reaches("Checklist")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests import formats
-from tests.bench import QUESTION
+from tests.support import formats
+from tests.support.bench import QUESTION
 
 
 def test_a_fork_pays_only_for_what_follows_and_is_compared(bench):

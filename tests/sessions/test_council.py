@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.desk.desk import Desk
 from crucible_tui.formats.council.similarity import is_similar
-from tests.bench import QUESTION
+from crucible_tui.service.installation import Installation
+from tests.support.bench import QUESTION
 
 CORE = ["contrarian", "advocate", "pre-mortem", "operator", "first-principles", "expansionist"]
 
@@ -24,7 +24,7 @@ def told(result, words):
 
 
 def test_there_are_17_personas_and_a_chair_in_both_languages():
-    personas = Desk().personas("council")
+    personas = Installation().personas("council")
     assert len(personas) == 18
     for persona in personas.values():
         assert persona.name.keys() == persona.tagline.keys() == {"en", "ko"}
@@ -95,7 +95,7 @@ def test_a_failed_intake_does_not_stop_the_council(bench):
 
 
 def test_no_duel_prompt_names_the_opponent_even_if_it_signs_itself(bench):
-    personas = Desk().personas("council")
+    personas = Installation().personas("council")
     for key, persona in personas.items():
         signed = "\n".join(
             f"## The {name}'s take\nAs the {name.upper()}, no. {name}로서 반대합니다.\n— {name}"
@@ -160,7 +160,7 @@ def test_the_guardrail_informs_the_user_and_the_chair_and_never_refuses(bench):
 def test_an_old_ruling_is_no_rerun(bench, monkeypatch):
     with monkeypatch.context() as patch:
         then = time.time() - 31 * 86_400
-        patch.setattr("crucible_tui.desk.sitting.time.time", lambda: then)
+        patch.setattr("crucible_tui.service.open_session.time.time", lambda: then)
         council(bench, "--quick")
     assert not told(council(bench), "similar")
 

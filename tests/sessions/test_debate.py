@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.bench import HOSTILE, QUESTION
+from tests.support.bench import HOSTILE, QUESTION
 
 SEATS = ("optimist", "critic", "pragmatist")
 SAID = "The fee is forty thousand a year."
@@ -172,7 +172,7 @@ def test_context_is_fenced_named_and_shortened_visibly(bench):
 
 def test_a_server_that_reads_less_than_it_was_sent_is_reported(bench, monkeypatch):
     usage = {"prompt_tokens": 2050, "completion_tokens": 9}
-    monkeypatch.setattr("tests.stand_in.openai_usage", lambda _: usage)
+    monkeypatch.setattr("tests.support.stand_in.openai_usage", lambda _: usage)
     Path("big.txt").write_text("some notes " * 2900)
     notices = bench.debate("--mode", "quick", "--context", "big.txt").data["notices"]
     assert ["did not see everything" in notice for notice in notices] == [True]

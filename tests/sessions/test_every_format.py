@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from crucible_tui.formats import NAMES
-from tests import formats
 from tests.sessions.test_resume import cut_and_resume, fix_ruling
+from tests.support import formats
 
 STORED = Path(__file__).parent.parent / "inputs" / "sessions"
 

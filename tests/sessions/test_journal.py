@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.desk.journal import score_of
+from crucible_tui.service.journal import score_of
 
 LOG = """# Mine
 

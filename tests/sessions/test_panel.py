@@ -1,6 +1,6 @@
 import pytest
 
-from tests.bench import QUESTION
+from tests.support.bench import QUESTION
 
 MODELS = {
     "a": "claude-sonnet-4-6",

@@ -7,7 +7,7 @@ import tempfile
 
 import pytest
 
-from tests.bench import QUESTION, wait_for
+from tests.support.bench import QUESTION, wait_for
 
 
 def essence(data):

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, one_line
 from crucible_tui.storage.decision_log import FIELDS, DecisionLog, append_row, fill_cells
-from tests.bench import INPUTS
+from tests.support.bench import INPUTS
 
 LOG = Path("decision-log.md")
 SAMPLES = INPUTS / "decision-logs"

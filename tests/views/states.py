@@ -3,7 +3,7 @@
 from html.parser import HTMLParser
 
 from crucible_tui.core.events import Began, Spoke
-from crucible_tui.core.records import Brief, Document, Persona, Quote, Seat, Turn
+from crucible_tui.core.records import Brief, ContextFile, Persona, Quote, Seat, Turn
 from crucible_tui.core.state import State
 
 
@@ -44,7 +44,7 @@ def filled_with(text):
         Turn("user", "user", "argument", 1, "argument", text=text),
         Turn("ruling", "judge", "verdict", 2, "ruling", ruling=ruling),
     ]
-    return state_of(seats, turns, text, context=[Document(text)])
+    return state_of(seats, turns, text, context=[ContextFile(text)])
 
 
 class Page(HTMLParser):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Quote, Turn
 from crucible_tui.views import blocks
 from crucible_tui.views.html import as_html
@@ -71,7 +71,7 @@ def test_a_quotation_whose_words_are_gone_links_to_the_turn_or_to_nothing(locale
 
 
 def test_sessions_without_a_ruling_or_a_ruling_seat(locales):
-    gap = speech("a", "", 2, status="failed", error=say("fault.server", lane="lab"))
+    gap = speech("a", "", 2, status="failed", error=Message.of("fault.server", lane="lab"))
     turns = [speech("a", "Words.", support=10**400), gap, Turn("f", "a", "followup", 1, text="So.")]
     solo = Page(as_html(state_of([seat("a")], turns), locales["en"]))
     assert "Verdict" not in [words for _, words in solo.all("small")]

@@ -1,8 +1,8 @@
 import pytest
 
 from crucible_tui.storage.paths import Paths
-from crucible_tui.workspace.sweeping import trees_folder
-from crucible_tui.workspace.workshop import Workshop
+from crucible_tui.workspace.leftovers import trees_folder
+from crucible_tui.workspace.session_worktrees import SessionWorktrees
 from tests.workspace.repos import Repo
 
 
@@ -22,6 +22,6 @@ def session(clean_environment):
 @pytest.fixture
 def open_shop(project, session):
     def opened(repository=project.path, **options):
-        return Workshop(repository, session, trees_folder(Paths.find(), "s1"), **options)
+        return SessionWorktrees(repository, session, trees_folder(Paths.find(), "s1"), **options)
 
     return opened

@@ -8,8 +8,8 @@ import pytest
 
 from crucible_tui.core.changes import Patch
 from crucible_tui.storage.paths import Paths
-from crucible_tui.workspace.sweeping import sweep
-from tests.bench import descendants, wait_for, wait_until_gone
+from crucible_tui.workspace.leftovers import sweep
+from tests.support.bench import descendants, wait_for, wait_until_gone
 from tests.workspace.repos import git, write
 
 # Stops for good just after it has started its nth program with a given word in its arguments.
@@ -20,7 +20,7 @@ from crucible_tui.core.changes import Patch
 from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.processes import Child
 from crucible_tui.storage.session_log import LogWriter
-from crucible_tui.workspace.workshop import Workshop
+from crucible_tui.workspace.session_worktrees import Workshop
 
 paths, word, left, start = Paths.find(), sys.argv[2], int(sys.argv[3]), Child.start
 lock = LogWriter(paths.sessions / "s1/session.jsonl")

@@ -3,7 +3,7 @@
 import pytest
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.workspace.leaving_out import reason_to_leave_out
+from crucible_tui.workspace.exclusions import reason_to_leave_out
 from crucible_tui.workspace.targets import read_patch, read_target
 from tests.workspace.repos import Repo, write
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from crucible_tui.core.changes import Patch
-from crucible_tui.workspace.verifying import detect_verify
+from crucible_tui.workspace.verify_commands import detect_verify
 from tests.workspace.repos import write
 
 PYPROJECT = "[tool.ruff.lint]\n[tool.mypy]\nfiles = ['a']\n[tool.pytest.ini_options]\n"

@@ -11,7 +11,7 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.workspace import worktree
 from crucible_tui.workspace.commands import OUTPUT_BYTES
 from crucible_tui.workspace.git import find_repository
-from tests.bench import wait_until_gone
+from tests.support.bench import wait_until_gone
 from tests.workspace.repos import Repo, files_in, git, write
 
 

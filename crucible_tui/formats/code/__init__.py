@@ -1,1 +1,1 @@
-"""The code moves. `spine` holds their steps; each move only puts them in its own order."""
+"""The code moves. `steps` holds their steps; each move only puts them in its own order."""

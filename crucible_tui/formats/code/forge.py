@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import count
 
-from crucible_tui.core.asking import Field, Form
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Material
+from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.records import Brief, Seat
-from crucible_tui.formats.base import Call
+from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.code import setup
-from crucible_tui.formats.code.spine import Attempt, Spine, is_green
+from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
 from crucible_tui.formats.shared.prompts import unattributed
 from crucible_tui.formats.shared.table import speakers
 
@@ -22,43 +22,43 @@ _HEADINGS = ("Correctness", "Tests", "Risk", "Call")
 
 
 async def run(floor: Floor) -> None:
-    spine = Spine(floor)
-    if not (attempts := spine.with_changes(await spine.attempt(spine.executors))):
-        return spine.conclude("reject", None)
-    reviews = await _cross_review(spine, attempts) if attempts[1:] else []
-    scored = await spine.rank(attempts, 2 if attempts[1:] else 1, reviews)
+    steps = CodeSteps(floor)
+    if not (attempts := steps.with_changes(await steps.attempt(steps.executors))):
+        return steps.conclude("reject", None)
+    reviews = await _cross_review(steps, attempts) if attempts[1:] else []
+    scored = await steps.rank(attempts, 2 if attempts[1:] else 1, reviews)
     ranked, places = {a.seat: a for a, _ in scored}, {a.seat: place for a, place in scored}
     floor.report(standings=list(ranked))
-    seats = tuple((seat, say("seat.named", seat=seat)) for seat in ranked)
+    seats = tuple((seat, Message.of("seat.named", seat=seat)) for seat in ranked)
     chosen = next(iter(ranked.values()))
     for number in count(1):
-        verified = is_green(await spine.verify(chosen))
+        verified = is_green(await steps.verify(chosen))
         standing = {True: "green", False: "red", None: "unverified"}[verified]
         form = Form(
             f"forge/pick/{number}",
             "winner",
             ("confirm",),
-            (say(f"form.winner.{standing}", seat=chosen.seat),),
-            (Field("seat", say("form.winner.field"), chosen.seat, seats),),
+            (Message.of(f"form.winner.{standing}", seat=chosen.seat),),
+            (Field("seat", Message.of("form.winner.field"), chosen.seat, seats),),
             diffs={seat: attempt.patch.diff for seat, attempt in ranked.items()},
         )
         picked = ranked.get((await floor.ask(form)).values.get("seat", ""), chosen)
         if picked is chosen and verified is False:
-            return spine.conclude("build_failed", chosen, verified)
+            return steps.conclude("build_failed", chosen, verified)
         if picked is chosen:
-            return spine.crown(chosen, places[chosen.seat], verified)
+            return steps.crown(chosen, places[chosen.seat], verified)
         chosen = picked
 
 
-async def _cross_review(spine: Spine, attempts: list[Attempt]) -> list[Material]:
-    floor = spine.floor
+async def _cross_review(steps: CodeSteps, attempts: list[Attempt]) -> list[Material]:
+    floor = steps.floor
     nexts = dict(zip((a.seat for a in attempts), [*attempts[1:], attempts[0]], strict=True))
     cues = [
         Cue(
             "critique",
             2,
             seat,
-            spine.prompt("critique", floor.seats[seat], spine.diff_of(other)),
+            steps.prompt("critique", floor.seats[seat], steps.diff_of(other)),
             _REVIEW_WORDS,
             Shape(headings=_HEADINGS),
             to=other.seat,
@@ -67,7 +67,7 @@ async def _cross_review(spine: Spine, attempts: list[Attempt]) -> list[Material]
     ]
     return [
         Material(
-            f"A rival's review of attempt {spine.letter_of(turn.to or '')}",
+            f"A rival's review of attempt {steps.letter_of(turn.to or '')}",
             unattributed(floor, turn.text),
         )
         for turn in await floor.all_speak(cues)
@@ -75,7 +75,7 @@ async def _cross_review(spine: Spine, attempts: list[Attempt]) -> list[Material]
     ]
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     table = [seat.id for seat in speakers(seats)]
     ranking = setup.reading_call(setup.JUDGE, len(table))
     return [*map(setup.work_call, table), *map(setup.reading_call, table), ranking]

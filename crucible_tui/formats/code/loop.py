@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from crucible_tui.core.asking import Form
 from crucible_tui.core.changes import Check
 from crucible_tui.core.floor import Floor
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.prompt import Material
+from crucible_tui.core.questions import Form
 from crucible_tui.core.records import Brief, Persona, Seat, Turn
-from crucible_tui.formats.base import Call, Role, options_of
+from crucible_tui.formats.base import ExpectedCall, Role, options_of
 from crucible_tui.formats.code import setup
 from crucible_tui.formats.code.grades import Grade, grade_in, unmet
 from crucible_tui.formats.code.setup import HARD_CAP, JUDGE, Options
-from crucible_tui.formats.code.spine import Attempt, Spine, is_green
+from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
 from crucible_tui.formats.shared.table import numbered, speakers
 
 _WEIGHTS = {"minor": 1, "major": 2, "blocking": 3}
@@ -26,10 +26,10 @@ _UNLOCATED = "The judge located none. Check the change against the task and the 
 
 
 async def run(floor: Floor) -> None:
-    spine = Spine(floor)
-    cap, sent_back = spine.options.cap, False
+    steps = CodeSteps(floor)
+    cap, sent_back = steps.options.cap, False
     floor.report(rulings=[], cap=cap)
-    attempt, ruling = await _first_round(spine)
+    attempt, ruling = await _first_round(steps)
     rulings: list[Turn] = []
     begun = False
     while True:
@@ -39,7 +39,7 @@ async def run(floor: Floor) -> None:
         feedback: list[Material] | str
         verified = None
         if grade.verdict == "PASS":
-            verified = is_green(checks := await spine.verify(attempt))
+            verified = is_green(checks := await steps.verify(attempt))
             if verified is not False:
                 feedback = "pass"
             elif sent_back or revisions >= HARD_CAP:
@@ -53,24 +53,24 @@ async def run(floor: Floor) -> None:
         elif revisions >= cap and revisions >= (cap := await _raised(floor, cap, revisions)):
             feedback = "cap"
         else:
-            feedback = _defects(grade, attempt, spine.options.criteria)
+            feedback = _defects(grade, attempt, steps.options.criteria)
         if isinstance(feedback, str):
-            return spine.conclude(feedback, attempt, verified)
+            return steps.conclude(feedback, attempt, verified)
         # A red build goes back whatever the cap, and the readout must not count past it.
         floor.report(cap=max(cap, revisions + 1), final_ruling=None)
         was_empty = not attempt.patch
-        [attempt] = await spine.attempt(
+        [attempt] = await steps.attempt(
             [attempt.seat], len(rulings) + 1, attempt, feedback, template="revise"
         )
         # A first change has defects that no change could have, and is progress all the same.
         begun = was_empty and bool(attempt.patch)
-        ruling = await spine.grade(attempt)
+        ruling = await steps.grade(attempt)
 
 
-async def _first_round(spine: Spine) -> tuple[Attempt, Turn]:
+async def _first_round(steps: CodeSteps) -> tuple[Attempt, Turn]:
     """Where several executors try, the best-judged attempt goes on."""
-    attempts = await spine.attempt(spine.executors)
-    graded = [(attempt, await spine.grade(attempt, nth=n)) for n, attempt in enumerate(attempts, 1)]
+    attempts = await steps.attempt(steps.executors)
+    graded = [(attempt, await steps.grade(attempt, nth=n)) for n, attempt in enumerate(attempts, 1)]
 
     def shortfall(pair: tuple[Attempt, Turn]) -> tuple[Any, ...]:
         attempt, grade = pair[0], grade_in(pair[1])
@@ -79,8 +79,8 @@ async def _first_round(spine: Spine) -> tuple[Attempt, Turn]:
         return verdict, not attempt.patch, lacks, _weights(grade), attempt.patch.size
 
     best = min(graded, key=shortfall)
-    if len(spine.executors) > 1:
-        spine.floor.notice(say("notice.goes_on", seat=best[0].seat))
+    if len(steps.executors) > 1:
+        steps.floor.notice(Message.of("notice.goes_on", seat=best[0].seat))
     return best
 
 
@@ -156,7 +156,7 @@ def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
     return setup.check(brief, seats)
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     table = [seat.id for seat in speakers(seats)]
     tries = table + table[:1] * options_of(brief, Options).cap
     return [call for seat in tries for call in (setup.work_call(seat), setup.reading_call(JUDGE))]

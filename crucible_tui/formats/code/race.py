@@ -6,29 +6,29 @@ from collections.abc import Sequence
 
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.records import Brief, Seat
-from crucible_tui.formats.base import Call
+from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.code import setup
 from crucible_tui.formats.code.grades import unmet
-from crucible_tui.formats.code.spine import Spine, is_green
+from crucible_tui.formats.code.steps import CodeSteps, is_green
 from crucible_tui.formats.shared.table import speakers
 
 
 async def run(floor: Floor) -> None:
-    spine = Spine(floor)
-    if not (attempts := spine.with_changes(await spine.attempt(spine.executors))):
-        return spine.conclude("reject", None)
-    scored = await spine.rank(attempts)
+    steps = CodeSteps(floor)
+    if not (attempts := steps.with_changes(await steps.attempt(steps.executors))):
+        return steps.conclude("reject", None)
+    scored = await steps.rank(attempts)
     # Missing scores make no tie. Without them, the judge's order is all there is to go by.
     if all(place.scored for _, place in scored):
         scored.sort(key=lambda pair: (len(unmet(pair[1].scores)), pair[0].patch.size))
     floor.report(standings=[attempt.seat for attempt, _ in scored])
     for attempt, place in scored:
-        if (verified := is_green(await spine.verify(attempt))) is not False:
-            return spine.crown(attempt, place, verified)
-    return spine.conclude("build_failed", None, False)
+        if (verified := is_green(await steps.verify(attempt))) is not False:
+            return steps.crown(attempt, place, verified)
+    return steps.conclude("build_failed", None, False)
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     work = [setup.work_call(seat.id) for seat in speakers(seats)]
     return [*work, setup.reading_call(setup.JUDGE, len(work))]
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from crucible_tui.core.asking import Field, Form
 from crucible_tui.core.floor import Cue, Floor, Job
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Material
+from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.records import Brief, Persona, Seat, Turn
-from crucible_tui.formats.base import Call, Role
+from crucible_tui.formats.base import ExpectedCall, Role
 from crucible_tui.formats.code import setup
 from crucible_tui.formats.code.grades import Grade, grade_in
-from crucible_tui.formats.code.spine import Attempt, Spine, is_green
+from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
 
 _NOTES = {"plan": "task-description", "architect": "implementation-plan"}
 _IMPLEMENT, _REVIEW = "implement", "review"
@@ -23,58 +23,60 @@ _STOPS = {"PASS": "pass", "REVISE": "cap", "REJECT": "reject"}
 
 
 async def run(floor: Floor) -> None:
-    spine = Spine(floor)
+    steps = CodeSteps(floor)
     notes: list[Material] = []
     for seat, name in _NOTES.items():
-        task = spine.prompt("plan", floor.seats[seat], notes)
+        task = steps.prompt("plan", floor.seats[seat], notes)
         words = floor.seats[seat].persona.words[1]
         [turn] = await floor.all_speak([Cue("work", 1, seat, task, words, job=Job(read_only=True))])
-        floor.shop.keep_note(name, turn.text)
+        floor.workspace.keep_note(name, turn.text)
         notes.append(_note(floor, name, await _approved(floor, turn)))
-    attempt = await _implement(spine, notes)
+    attempt = await _implement(steps, notes)
     notes.append(_note(floor, "task-list", attempt.turn.text))
-    grade = grade_in(await spine.grade(attempt, notes))
-    _note(floor, "review", _review(grade, spine.options.criteria))
-    verified = is_green(await spine.verify(attempt))
+    grade = grade_in(await steps.grade(attempt, notes))
+    _note(floor, "review", _review(grade, steps.options.criteria))
+    verified = is_green(await steps.verify(attempt))
     stop = _STOPS[grade.verdict]
-    spine.conclude(
+    steps.conclude(
         "build_failed" if stop == "pass" and verified is False else stop, attempt, verified
     )
 
 
 def _note(floor: Floor, name: str, text: str) -> Material:
-    floor.shop.keep_note(name, text)
+    floor.workspace.keep_note(name, text)
     return Material(f"The {name.replace('-', ' ')}", text, priority=2)
 
 
 def _questions(turn: Turn) -> tuple[tuple[Message, ...], tuple[Field, ...]]:
     asked = tuple(
-        say("notice.question", seat=turn.seat, text=q) for q in _QUESTION.findall(turn.text)
+        Message.of("notice.question", seat=turn.seat, text=q) for q in _QUESTION.findall(turn.text)
     )
-    return asked, (Field("answer", say("form.checkpoint.answer")),) if asked else ()
+    return asked, (Field("answer", Message.of("form.checkpoint.answer")),) if asked else ()
 
 
 def _answered(floor: Floor, asked: Sequence[Message], given: Mapping[str, str]) -> str:
     if answer := given.get("answer"):
         return f"\n\n## The user's answer to the questions\n\n{answer}"
     for question in asked:
-        floor.notice(say("notice.unanswered", **question.values))
+        floor.notice(Message.of("notice.unanswered", **question.values))
     return ""
 
 
 async def _approved(floor: Floor, turn: Turn) -> str:
     asked, answer = _questions(turn)
-    text = Field("text", say(f"form.checkpoint.{turn.seat}"), turn.text, required=True, long=True)
+    text = Field(
+        "text", Message.of(f"form.checkpoint.{turn.seat}"), turn.text, required=True, long=True
+    )
     form = Form(f"relay/checkpoint/{turn.seat}", "checkpoint", ("approve",), asked, (*answer, text))
     given = (await floor.ask(form)).values
     return given.get("text", turn.text) + _answered(floor, asked, given)
 
 
-async def _implement(spine: Spine, notes: list[Material]) -> Attempt:
-    floor, attempt = spine.floor, None
+async def _implement(steps: CodeSteps, notes: list[Material]) -> Attempt:
+    floor, attempt = steps.floor, None
     talk: list[Material] = []
     for nth in range(1, _MOST_QUESTIONINGS + 2):
-        [attempt] = await spine.attempt(
+        [attempt] = await steps.attempt(
             [_IMPLEMENT], 1, attempt, [*notes, *talk], template="implement", nth=nth
         )
         asked, answer = _questions(attempt.turn)
@@ -102,7 +104,7 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
     return [*roles, setup.judge_of(roles[-1:], personas[_REVIEW], None)]
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     planning = [setup.reading_call(seat, 4) for seat in _NOTES]
     return [*planning, setup.work_call(_IMPLEMENT), setup.reading_call(_REVIEW)]
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.floor import Reading
-from crucible_tui.core.messages import say
-from crucible_tui.core.receipts import Source
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source
 from crucible_tui.formats.code.setup import is_by_build
 from crucible_tui.formats.shared.parts import (
     Lower,
@@ -149,9 +149,9 @@ class GradeReader(JsonReader):
         if unscored := _one_score_each(ruling["scores"], self._criteria):
             if ruling["verdict"] == "PASS":
                 reading.faults.append(f"Score every criterion. Missing: {unscored}")
-            reading.marks.append(say("mark.unscored", numbers=", ".join(map(str, unscored))))
+            reading.marks.append(Message.of("mark.unscored", numbers=", ".join(map(str, unscored))))
         if lost := [d["at"] for d in ruling["defects"] if not self._exists(d["at"])]:
-            reading.marks.append(say("mark.no_such_line", places=", ".join(lost)))
+            reading.marks.append(Message.of("mark.no_such_line", places=", ".join(lost)))
         ruling["defects"] = [d for d in ruling["defects"] if d["at"] not in lost] + self._strays()
         lines = [line for line in (ruling["mentor_note"] or "").split("\n") if line.strip()]
         ruling.update(mentor_note="\n".join(lines[:_NOTE_LINES]), judged=self._judged)
@@ -159,7 +159,7 @@ class GradeReader(JsonReader):
         unmet = not all(score["met"] for score in ruling["scores"])
         if ruling["verdict"] == "PASS" and (grave or unmet or not self._patch):
             ruling["verdict"] = "REVISE"
-            reading.marks.append(say("mark.not_a_pass" if self._patch else "mark.no_change"))
+            reading.marks.append(Message.of("mark.not_a_pass" if self._patch else "mark.no_change"))
 
     def _strays(self) -> list[dict[str, Any]]:
         return [
@@ -203,11 +203,11 @@ class RankingReader(JsonReader):
         if unranked := [letter for letter in self._attempts if letter not in places]:
             reading.faults.append(f"Rank every attempt, by its letter. Missing: {unranked}")
             reading.marks.append(
-                say("mark.unranked", seats=[self._attempts[n][0] for n in unranked])
+                Message.of("mark.unranked", seats=[self._attempts[n][0] for n in unranked])
             )
         if unscored:
             reading.faults.append(f"Score every criterion for these attempts: {unscored}")
             seats = [self._attempts[letter][0] for letter in unscored]
-            reading.marks.append(say("mark.unscored_attempts", seats=seats))
+            reading.marks.append(Message.of("mark.unscored_attempts", seats=seats))
         if not places:
             reading.ruling = None

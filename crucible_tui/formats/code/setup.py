@@ -9,11 +9,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import Brief, Persona, Seat
 from crucible_tui.core.speech import LIST_MARKER
 from crucible_tui.core.state import State
-from crucible_tui.formats.base import Call, Format, Role, options_of
+from crucible_tui.formats.base import ExpectedCall, Format, Role, options_of
 from crucible_tui.formats.shared.table import numbered
 
 JUDGE = "judge"
@@ -74,9 +74,11 @@ def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
         raise CrucibleError("error.cap", limit=HARD_CAP)
     if not options.verify and any(map(is_by_build, options.criteria)):
         raise CrucibleError("error.rubric_needs_verify")
-    remarks = [say("notice.setup", commands="; ".join(options.setup))] if options.setup else []
-    verify = say("notice.verify", commands="; ".join(options.verify))
-    return [*remarks, verify if options.verify else say("notice.no_verify")]
+    remarks = (
+        [Message.of("notice.setup", commands="; ".join(options.setup))] if options.setup else []
+    )
+    verify = Message.of("notice.verify", commands="; ".join(options.verify))
+    return [*remarks, verify if options.verify else Message.of("notice.no_verify")]
 
 
 def cast_attempts(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
@@ -93,12 +95,12 @@ def judge_of(executors: Sequence[Role], persona: Persona, lane: str | None) -> R
     return Role(persona.id, persona, rules=True, lane=lane, apart_from=apart)
 
 
-def work_call(seat: str) -> Call:
-    return Call(seat, _WORK_READS, _WORK_WRITES)
+def work_call(seat: str) -> ExpectedCall:
+    return ExpectedCall(seat, _WORK_READS, _WORK_WRITES)
 
 
-def reading_call(seat: str, diffs: int = 1) -> Call:
-    return Call(seat, diffs * _DIFF_WORDS, RULING_WORDS)
+def reading_call(seat: str, diffs: int = 1) -> ExpectedCall:
+    return ExpectedCall(seat, diffs * _DIFF_WORDS, RULING_WORDS)
 
 
 def _answer(state: State) -> Literal["yes", "no"]:

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.names import by_seat
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Seat, Turn, in_language
 from crucible_tui.formats.base import options_of
 from crucible_tui.formats.council import setup
-from crucible_tui.formats.council.citing import sources_cited
+from crucible_tui.formats.council.citations import sources_cited
 from crucible_tui.formats.council.intake import Agenda, guard, take_in
 from crucible_tui.formats.council.ruling import reader_for
 from crucible_tui.formats.council.setup import CENTRAL_DUEL, CHAIR, FULL_MODES, Options
@@ -33,7 +33,7 @@ async def run(floor: Floor) -> None:
     openings = await floor.all_speak(takes, needed=needed)
     if options.mode == "solo":
         if openings[0].seat != "contrarian":
-            floor.notice(say("notice.solo"))
+            floor.notice(Message.of("notice.solo"))
         return
     history = [*shuffled(floor, openings), *(arguments := planned_argument(floor, 1))]
     if full:
@@ -59,9 +59,9 @@ async def _convene(floor: Floor, options: Options) -> Agenda:
         "specialist": specialist,
     }
     floor.report(mode=agenda.mode, intake=intake)
-    floor.notice(say("notice.restated", question=agenda.restated))
+    floor.notice(Message.of("notice.restated", question=agenda.restated))
     if bench:
-        floor.notice(say("notice.bench", bench=bench))
+        floor.notice(Message.of("notice.bench", bench=bench))
     return agenda
 
 
@@ -110,7 +110,7 @@ class Council(Struct):
         spoken = {turn.seat: turn for turn in openings if not turn.failed}
         for pair in setup.duels_among([turn.seat for turn in openings]):
             if pair not in setup.duels_among(spoken):
-                self.floor.notice(say("notice.duel_off", seats=list(pair)))
+                self.floor.notice(Message.of("notice.duel_off", seats=list(pair)))
         sides = [side for pair in setup.duels_among(spoken) for side in (pair, pair[::-1])]
         return [self._attack(seat, spoken[rival], arguments) for seat, rival in sides]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from msgspec import Struct, field
 
-from crucible_tui.core.asking import Field, Form
 from crucible_tui.core.floor import Cue, Floor
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.names import by_seat, match_name
 from crucible_tui.core.prompt import Material
+from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.text import one_line
 from crucible_tui.formats.council.ruling import IntakeReader
 from crucible_tui.formats.council.setup import (
@@ -37,7 +37,7 @@ class Agenda(Struct):
 
 
 def _choices(key: str, values: tuple[str, ...]) -> tuple[tuple[str, Message], ...]:
-    return tuple((value, say(f"{key}.{value}")) for value in values)
+    return tuple((value, Message.of(f"{key}.{value}")) for value in values)
 
 
 async def take_in(floor: Floor, options: Options) -> Agenda:
@@ -52,30 +52,35 @@ async def take_in(floor: Floor, options: Options) -> Agenda:
     turn = await floor.consult(Cue("intake", 0, CHAIR, task, words=80), IntakeReader())
     found = turn.ruling or {}
     if not found:
-        floor.notice(say("notice.no_intake"))
+        floor.notice(Message.of("notice.no_intake"))
     callable_seats = by_seat(floor.seats[name] for name in SPECIALISTS)
     specialist = match_name(found.get("specialist") or "", callable_seats) or ""
     bench = options.bench or (found["bench"] if found.get("bench") in BENCHES else DEFAULT_BENCH)
     kind = found["kind"] if found.get("kind") in _KINDS else "problem"
     remarks = []
     if (suggested := found.get("suggested_mode")) in _MODES and suggested != options.mode:
-        remarks.append(say("notice.suggested_mode", mode=suggested))
+        remarks.append(Message.of("notice.suggested_mode", mode=suggested))
         floor.notice(remarks[0])
-    seats = ((name, say("seat.named", seat=name)) for name in SPECIALISTS)
+    seats = ((name, Message.of("seat.named", seat=name)) for name in SPECIALISTS)
     seating = (
-        Field("bench", say("form.intake.bench"), bench, _choices("bench", tuple(BENCHES))),
+        Field("bench", Message.of("form.intake.bench"), bench, _choices("bench", tuple(BENCHES))),
         Field(
             "specialist",
-            say("form.intake.specialist"),
+            Message.of("form.intake.specialist"),
             specialist,
-            (("", say("form.intake.nobody")), *seats),
+            (("", Message.of("form.intake.nobody")), *seats),
         ),
     )
     fields = (
-        Field("restated", say("column.question"), found.get("restated") or question, required=True),
-        Field("kind", say("form.intake.kind"), kind, _choices("kind", _KINDS)),
+        Field(
+            "restated",
+            Message.of("column.question"),
+            found.get("restated") or question,
+            required=True,
+        ),
+        Field("kind", Message.of("form.intake.kind"), kind, _choices("kind", _KINDS)),
         *(seating if options.mode == "decision" else ()),
-        Field("mode", say("home.mode"), options.mode, _choices("mode", _MODES)),
+        Field("mode", Message.of("home.mode"), options.mode, _choices("mode", _MODES)),
     )
     given = (
         await floor.ask(Form("council/intake", "intake", ("start",), tuple(remarks), fields))
@@ -91,7 +96,7 @@ async def take_in(floor: Floor, options: Options) -> Agenda:
 
 def _warnings(past: Past, mode: str) -> list[Message]:
     remarks = [
-        say(
+        Message.of(
             "notice.similar",
             days=ruling.days_ago,
             question=one_line(ruling.question, 120),
@@ -100,7 +105,7 @@ def _warnings(past: Past, mode: str) -> list[Message]:
         for ruling in past.similar[:3]
     ]
     if mode == "existential" and (days := past.existential_days_ago):
-        remarks.append(say("notice.existential", count=len(days) + 1, days=min(days)))
+        remarks.append(Message.of("notice.existential", count=len(days) + 1, days=min(days)))
     return remarks
 
 
@@ -108,16 +113,16 @@ async def guard(floor: Floor, options: Options, agenda: Agenda) -> None:
     """It informs and offers. Every path through it leads on to the council."""
     past = options.past or Past()
     warnings = _warnings(past, agenda.mode)
-    rerun = Field("rerun", say("form.guardrail.rerun"), "", _choices("rerun", ("yes", "no")))
+    rerun = Field("rerun", Message.of("form.guardrail.rerun"), "", _choices("rerun", ("yes", "no")))
     fields = (
         *([rerun] if past.similar else []),
-        Field("action", say("form.guardrail.action"), options.action),
-        Field("new", say("form.guardrail.new"), options.new),
+        Field("action", Message.of("form.guardrail.action"), options.action),
+        Field("new", Message.of("form.guardrail.new"), options.new),
     )
     form = Form("council/guardrail", "guardrail", ("go_on",), tuple(warnings), fields, "go_on")
     given = (await floor.ask(form)).values
-    advice = {"quick": say("notice.no_action")} if not given.get("action") else {}
-    advice |= {"reframe": say("notice.nothing_new")} if not given.get("new") else {}
+    advice = {"quick": Message.of("notice.no_action")} if not given.get("action") else {}
+    advice |= {"reframe": Message.of("notice.nothing_new")} if not given.get("new") else {}
     for remark in (*warnings, *advice.values()):
         floor.notice(remark)
     if advice:
@@ -127,7 +132,9 @@ async def guard(floor: Floor, options: Options, agenda: Agenda) -> None:
         choice = (await floor.ask(form)).choice
         agenda.mode = "quick" if choice == "quick" else agenda.mode
         if choice == "reframe":
-            reworded = Field("restated", say("column.question"), agenda.restated, required=True)
+            reworded = Field(
+                "restated", Message.of("column.question"), agenda.restated, required=True
+            )
             form = Form("council/reframe", "reframe", ("start",), (), (reworded,), "start")
             agenda.restated = (await floor.ask(form)).values.get("restated", agenda.restated)
     lines = [

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from crucible_tui.core.floor import Reading
-from crucible_tui.core.messages import say
-from crucible_tui.core.receipts import Source
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
 from crucible_tui.formats.council.setup import BENCHES
 from crucible_tui.formats.shared.parts import Cited, Lower, Part, ReviewDays, Upper, Words
@@ -79,9 +79,9 @@ class FullReader(JsonReader):
     def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
         if _NOTHING_SAID.fullmatch(ruling["central_duel"] or ""):
             reading.faults.append("central_duel must say where the central duel landed.")
-            reading.void = say("halt.central_duel")
+            reading.void = Message.of("halt.central_duel")
         if ruling["objection"] and not ruling["objection"]["verified"]:
-            reading.marks.append(say("mark.unverified", count=1))
+            reading.marks.append(Message.of("mark.unverified", count=1))
         ensure_minority(reading, ruling, self._speeches)
 
 

@@ -7,10 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.names import resolve_name
 from crucible_tui.core.records import Brief, Persona, Seat
-from crucible_tui.formats.base import Call, Role, options_of
+from crucible_tui.formats.base import ExpectedCall, Role, options_of
 from crucible_tui.formats.shared.table import speakers
 
 Mode = Literal["solo", "quick", "pm", "decision", "existential"]
@@ -116,16 +116,16 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
 def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
     past = options_of(brief, Options).past
     if past and past.rulings and any(seat.id == TRACK_RECORD for seat in seats):
-        return [say("notice.past_sent", count=len(past.rulings))]
+        return [Message.of("notice.past_sent", count=len(past.rulings))]
     return []
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     mode, table = options_of(brief, Options).mode, speakers(seats)
-    calls = [Call(seat.id, 0, words_for(seat.persona, mode)[1]) for seat in table]
+    calls = [ExpectedCall(seat.id, 0, words_for(seat.persona, mode)[1]) for seat in table]
     if mode in FULL_MODES:
         pairs = duels_among([seat.id for seat in table])
-        duels = [Call(seat, 250, DUEL_WORDS[1]) for pair in pairs for seat in pair]
-        calls = [Call(CHAIR, 0, 60), *calls, *duels]
+        duels = [ExpectedCall(seat, 250, DUEL_WORDS[1]) for pair in pairs for seat in pair]
+        calls = [ExpectedCall(CHAIR, 0, 60), *calls, *duels]
     heard = sum(call.writes for call in calls)
-    return calls + ([] if mode == "solo" else [Call(CHAIR, heard, RULING_WORDS[mode])])
+    return calls + ([] if mode == "solo" else [ExpectedCall(CHAIR, heard, RULING_WORDS[mode])])

@@ -6,11 +6,11 @@ import msgspec
 from msgspec import Struct, field
 
 from crucible_tui.core import limits
-from crucible_tui.core.asking import ANOTHER_ROUND, TO_VERDICT, Answer, Field, Form, NextMove
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
-from crucible_tui.core.messages import Halt, say
+from crucible_tui.core.messages import Halt, Message
 from crucible_tui.core.prompt import Material
+from crucible_tui.core.questions import ANOTHER_ROUND, TO_VERDICT, Answer, Field, Form, NextMove
 from crucible_tui.core.records import Badge, Seat, Turn
 from crucible_tui.core.speech import LABELS
 from crucible_tui.formats.base import options_of
@@ -46,12 +46,12 @@ async def _find_topic(floor: Floor, options: Options) -> str:
     task = prompt(floor, "debate/topic", floor.seats[SYNTHESIZER], conversation)
     found = await floor.consult(Cue("intake", 0, SYNTHESIZER, task, words=60), TopicReader())
     if found.ruling is None:
-        raise Halt(say("halt.topic"), *filter(None, [found.error]))
-    topic = Field("topic", say("form.topic.field"), found.ruling["restated"], required=True)
+        raise Halt(Message.of("halt.topic"), *filter(None, [found.error]))
+    topic = Field("topic", Message.of("form.topic.field"), found.ruling["restated"], required=True)
     answer = await floor.ask(Form("debate/topic", "topic", ("start",), fields=(topic,)))
     question = limits.check_length(answer.values["topic"])
     floor.report(question=question)
-    floor.notice(say("notice.topic", topic=question))
+    floor.notice(Message.of("notice.topic", topic=question))
     return question
 
 
@@ -67,13 +67,13 @@ class Debate(Struct):
         new = self.floor.argue(len(self.rounds), argument) if argument else None
         self.arguments += [new] if new else []
         if not self.rounds and (option := first_option(self.question)):
-            self.floor.notice(say("notice.either_or", option=option))
+            self.floor.notice(Message.of("notice.either_or", option=option))
         cues = [self._cue(seat, new) for seat in speakers(self.floor.seats.values())]
         self.rounds.append(await self.floor.all_speak(cues))
         if self._rounds_held_firm() >= 2 and self.converged_at is None:
             self.converged_at = len(self.rounds)
             self.floor.report(converged_at=self.converged_at)
-            self.floor.notice(say("notice.converged", round=self.converged_at))
+            self.floor.notice(Message.of("notice.converged", round=self.converged_at))
 
     def _cue(self, seat: Seat, new_argument: Turn | None) -> Cue:
         """A seat reads the last round, the user's arguments and its own opening, and no more."""
@@ -123,7 +123,7 @@ class Debate(Struct):
             was, now = first.ruling["verdict"], second["verdict"] if second else None
             result = "unchecked" if now is None else "held" if now == was else "flipped"
             self.floor.report(double_check={"round": first.round, "result": result, "verdict": now})
-            self.floor.notice(say(f"notice.{result}", first=was, verdict=now or was))
+            self.floor.notice(Message.of(f"notice.{result}", first=was, verdict=now or was))
 
     def _synthesis(self, nth: int) -> Cue:
         history: list[Turn] = []

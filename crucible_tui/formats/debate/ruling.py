@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from crucible_tui.core.floor import Reading
-from crucible_tui.core.messages import say
-from crucible_tui.core.receipts import Source, locate, quotable_text
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source, locate, quotable_text
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import LABEL_TAG, LABELS
 from crucible_tui.core.text import fold
@@ -70,16 +70,16 @@ class DebateReader(JsonReader):
             own = _label_in(next(s for s in sources if s.turn == piece["source"]), piece["quote"])
             piece["label"] = max(piece["label"], own or piece["label"], key=LABELS.index)
         if unverified := len(ruling["evidence"]) - len(verified):
-            reading.marks.append(say("mark.unverified", count=unverified))
+            reading.marks.append(Message.of("mark.unverified", count=unverified))
         firm = {fold(p["quote"]) for p in verified if p["label"] in ("FACT", "ESTIMATE")}
         if ruling["verdict"] in ("RECOMMEND", "REJECT") and len(firm) < ENOUGH_EVIDENCE:
             ruling["thin"] = True
-            reading.marks.append(say("mark.thin", count=len(firm)))
+            reading.marks.append(Message.of("mark.thin", count=len(firm)))
         ensure_minority(reading, ruling, self._speeches)
 
     def last_resort(self, reply: str, sources: Sequence[Source]) -> Reading:
         ruling = self.sound_parts({"verdict": "UNCERTAIN", "reasoning": reply})
-        reading = Reading(ruling, marks=[say("mark.no_verdict")])
+        reading = Reading(ruling, marks=[Message.of("mark.no_verdict")])
         ensure_minority(reading, ruling, self._speeches)
         return reading
 

@@ -8,11 +8,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.names import resolve_name
 from crucible_tui.core.records import Brief, Persona, Seat
 from crucible_tui.core.text import one_line, sentences
-from crucible_tui.formats.base import Call, Role, options_of
+from crucible_tui.formats.base import ExpectedCall, Role, options_of
 from crucible_tui.formats.shared.table import speakers
 
 CORE = ("optimist", "critic", "pragmatist")
@@ -53,19 +53,21 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
 
 def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
     option = first_option(brief.question)
-    return [say("notice.either_or", option=option)] if option else []
+    return [Message.of("notice.either_or", option=option)] if option else []
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     options, table = options_of(brief, Options), speakers(seats)
     rounds = brief.rounds or max(USUAL_ROUNDS, len(brief.arguments) + 1)
     rounds = 1 if options.mode == "quick" else rounds
     per_round = sum(seat.persona.words[1] for seat in table)
     calls = (
-        [Call(SYNTHESIZER, len(options.conversation.split()), 40)] if options.conversation else []
+        [ExpectedCall(SYNTHESIZER, len(options.conversation.split()), 40)]
+        if options.conversation
+        else []
     )
     for number in range(rounds):
         reads = per_round + 180 * (number > 1) if number else 0
-        calls += [Call(seat.id, reads, seat.persona.words[1]) for seat in table]
-    ruling = Call(SYNTHESIZER, rounds * per_round, RULING_WORDS)
+        calls += [ExpectedCall(seat.id, reads, seat.persona.words[1]) for seat in table]
+    ruling = ExpectedCall(SYNTHESIZER, rounds * per_round, RULING_WORDS)
     return calls + [ruling] * (2 if options.double_check else 1)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.lane import Shape
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.core.speech import LABELS
@@ -22,9 +22,9 @@ async def run(floor: Floor) -> None:
         return
     answers = [turn for turn in openings if not turn.failed]
     if dropped := [turn.seat for turn in openings if turn.failed]:
-        floor.notice(say("notice.dropped", seats=dropped))
+        floor.notice(Message.of("notice.dropped", seats=dropped))
     if len({floor.seats[turn.seat].family for turn in answers}) < 2:
-        floor.notice(say("notice.one_family_left"))
+        floor.notice(Message.of("notice.one_family_left"))
     history = [*shuffled(floor, openings), *(arguments := planned_argument(floor, 1))]
     # Each reads the others starting from its neighbour, so no answer is always the first.
     rotations = {turn.seat: answers[n + 1 :] + answers[:n] for n, turn in enumerate(answers)}

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from crucible_tui.core.floor import Reading
-from crucible_tui.core.messages import say
-from crucible_tui.core.receipts import Source
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
 from crucible_tui.formats.shared.parts import Cited, Lower, NotEmpty, Part, Words, limited
 from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority
@@ -39,7 +39,7 @@ class PanelReader(JsonReader):
     def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
         points = [*ruling["consensus"], *ruling["disagreements"]]
         if silent := {seat for point in points for seat in point["seats"]} - {*self._spoke}:
-            reading.marks.append(say("mark.never_spoke", seats=sorted(silent)))
+            reading.marks.append(Message.of("mark.never_spoke", seats=sorted(silent)))
         for point in points:
             point["seats"] = [seat for seat in dict.fromkeys(point["seats"]) if seat not in silent]
         ensure_minority(reading, ruling, self._speeches)

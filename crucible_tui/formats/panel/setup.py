@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import CrucibleError, Message, say
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import Brief, Persona, Seat
-from crucible_tui.formats.base import Call, Role, options_of
+from crucible_tui.formats.base import ExpectedCall, Role, options_of
 from crucible_tui.formats.shared.table import numbered, speakers
 
 CONDUCTOR, RULING_WORDS = "conductor", 400
@@ -36,17 +36,17 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
 def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
     families = {seat.family for seat in speakers(seats)}
     if options_of(brief, Options).single_voice:
-        return [say("notice.single_voice")]
+        return [Message.of("notice.single_voice")]
     if len(families) < 2:
         raise CrucibleError("error.one_family", family=", ".join(families))
     return []
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     table = speakers(seats)
-    openings = [Call(seat.id, 0, seat.persona.words[1]) for seat in table]
+    openings = [ExpectedCall(seat.id, 0, seat.persona.words[1]) for seat in table]
     if options_of(brief, Options).single_voice:
         return openings
     heard = sum(call.writes for call in openings)
-    critiques = [Call(call.seat, heard, call.writes) for call in openings]
-    return [*openings, *critiques, Call(CONDUCTOR, 2 * heard, RULING_WORDS)]
+    critiques = [ExpectedCall(call.seat, heard, call.writes) for call in openings]
+    return [*openings, *critiques, ExpectedCall(CONDUCTOR, 2 * heard, RULING_WORDS)]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from crucible_tui.core.floor import Reading
-from crucible_tui.core.messages import say
-from crucible_tui.core.receipts import Source
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source
 from crucible_tui.core.targets import Target
 from crucible_tui.formats.review.objections import Objection
 from crucible_tui.formats.shared.parts import Lower, Part, Upper, Words, limited
@@ -40,7 +40,7 @@ class ReviewReader(JsonReader):
 
     def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
         if dropped := [item["id"] for item in ruling["blocking"] if item["id"] not in self._ids]:
-            reading.marks.append(say("mark.not_standing", ids=", ".join(dropped)))
+            reading.marks.append(Message.of("mark.not_standing", ids=", ".join(dropped)))
         ruling["blocking"] = [item for item in ruling["blocking"] if item["id"] in self._ids]
         for item in ruling["blocking"]:
             item["verified"] = bool(self._target and item["at"] and self._target.find(item["at"]))
@@ -48,4 +48,4 @@ class ReviewReader(JsonReader):
             reading.faults.append(
                 "SHIP can't go with blocking objections. Choose one or the other."
             )
-            reading.marks.append(say("mark.ship_with_blockers"))
+            reading.marks.append(Message.of("mark.ship_with_blockers"))

@@ -9,13 +9,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.names import resolve_name
 from crucible_tui.core.records import Brief, Persona, Seat
 from crucible_tui.core.state import State
 from crucible_tui.core.targets import Target
 from crucible_tui.core.text import estimate_tokens
-from crucible_tui.formats.base import Call, Role, options_of
+from crucible_tui.formats.base import ExpectedCall, Role, options_of
 from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.table import speakers
 
@@ -66,9 +66,11 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
 
 def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
     if target := options_of(brief, Options).target:
-        left_out = (say("notice.left_out", file=f.path, left_out=f.reason) for f in target.left_out)
-        return [say("notice.target", count=len(target.files), name=target.name), *left_out]
-    return [] if brief.context else [say("notice.no_document")]
+        left_out = (
+            Message.of("notice.left_out", file=f.path, left_out=f.reason) for f in target.left_out
+        )
+        return [Message.of("notice.target", count=len(target.files), name=target.name), *left_out]
+    return [] if brief.context else [Message.of("notice.no_document")]
 
 
 def must_fit(brief: Brief) -> int:
@@ -76,15 +78,15 @@ def must_fit(brief: Brief) -> int:
     return sum(estimate_tokens(part.fenced()) for part in listings(target)) if target else 0
 
 
-def forecast(brief: Brief, seats: Sequence[Seat]) -> list[Call]:
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     table = speakers(seats)
     per_round = sum(seat.persona.words[1] for seat in table)
     calls = [
-        Call(seat.id, per_round if number else 0, seat.persona.words[1])
+        ExpectedCall(seat.id, per_round if number else 0, seat.persona.words[1])
         for number in range(min(brief.rounds or USUAL_ROUNDS, MOST_ROUNDS))
         for seat in table
     ]
-    return [*calls, Call(JUDGE, per_round, RULING_WORDS)]
+    return [*calls, ExpectedCall(JUDGE, per_round, RULING_WORDS)]
 
 
 def answer(state: State) -> Literal["yes", "no", "unsure"]:

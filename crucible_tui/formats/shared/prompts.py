@@ -30,12 +30,6 @@ def _templates() -> Environment:
     )
 
 
-def compile_templates(format_name: str) -> None:
-    for name in _templates().list_templates(["j2"]):
-        if name.startswith((f"{format_name}/", "shared/")):
-            _templates().get_template(name)
-
-
 def name_of(seat: Seat, language: str) -> str:
     return in_language(seat.persona.name, language)
 

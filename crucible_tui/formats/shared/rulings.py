@@ -10,8 +10,8 @@ from statistics import median
 from typing import Any, ClassVar
 
 from crucible_tui.core.floor import Reading
-from crucible_tui.core.messages import say
-from crucible_tui.core.receipts import Source, check_quote
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source, check_quote
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import own_sentences
 from crucible_tui.core.text import clean_deep, one_line
@@ -68,7 +68,7 @@ class JsonReader:
         if not ruling[self.essential]:
             return Reading(None, named if found else ["No JSON object could be found in it."])
         fields = dict.fromkeys(fault.place[0] for fault in faults)
-        return Reading(ruling, named, [say("mark.invalid", fields=", ".join(fields))])
+        return Reading(ruling, named, [Message.of("mark.invalid", fields=", ".join(fields))])
 
     def sound_parts(self, found: dict[str, Any]) -> dict[str, Any]:
         return sound_parts_of(self.model, found)
@@ -157,4 +157,4 @@ def ensure_minority(reading: Reading, ruling: dict[str, Any], speeches: Sequence
         "source": last[seat].id,
         "chosen_by_code": True,
     }
-    reading.marks.append(say("mark.minority_by_code", seat=seat))
+    reading.marks.append(Message.of("mark.minority_by_code", seat=seat))

@@ -11,13 +11,13 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button
 
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 
 T = TypeVar("T")
 GUARD_SECONDS = 0.4
 
 
-class Dialog(Part, ModalScreen[T]):
+class Dialog(RoomNode, ModalScreen[T]):
     """Escape closes it with None. One that opened `unasked` first waits for typing to stop."""
 
     ACTIONS: ClassVar[tuple[str, ...]] = ("dialog.close",)

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from crucible_tui.ui.dialogs.base import Dialog, box
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.rows import Rows
 from crucible_tui.views.blocks import Line
 
@@ -29,7 +29,7 @@ class Checklist(Dialog[list[str]]):
         super().__init__()
         self._title, self._options, self._remarks = title, [*options, None], remarks
         self._ticked = set(ticked)
-        self._rows, self._below = Rows(self._draw), Document(remarks(self._values))
+        self._rows, self._below = Rows(self._draw), BlockView(remarks(self._values))
         self._below.can_focus = False
 
     @property

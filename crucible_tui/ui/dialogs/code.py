@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from textual.app import ComposeResult
 
-from crucible_tui.core.asking import Answer, Field, Form
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
+from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.core.state import State
 from crucible_tui.core.targets import Target
 from crucible_tui.engine.session import Session
@@ -52,7 +52,7 @@ class ApplyDialog(FormDialog):
     AUTO_FOCUS = "Button"
 
     def __init__(self, session: Session, *, unasked: bool) -> None:
-        from crucible_tui.desk.delivering import branch_for, on_offer
+        from crucible_tui.service.delivery import branch_for, on_offer
 
         self._session, state, self._working = session, session.state, False
         ending = outcome_blocks(state, self.t)[0]
@@ -61,7 +61,7 @@ class ApplyDialog(FormDialog):
             "apply",
             ("apply", "commit", "no"),
             (as_written(ending.text),) if isinstance(ending, Line) else (),
-            (Field("branch", say("form.apply.branch"), branch_for(state), required=True),),
+            (Field("branch", Message.of("form.apply.branch"), branch_for(state), required=True),),
             "no",
             diffs={"": on_offer(state).diff},
         )
@@ -76,12 +76,14 @@ class ApplyDialog(FormDialog):
             super().action_close()
 
     def accept(self, answer: Answer) -> None:
-        from crucible_tui.desk.delivering import deliver
+        from crucible_tui.service.delivery import deliver
 
         async def steps() -> None:
             branch = answer.values["branch"] if answer.choice == "commit" else None
             try:
-                self.room.toast(self.t.tell(await deliver(self.room.desk, self._session, branch)))
+                self.room.toast(
+                    self.t.render(await deliver(self.room.installation, self._session, branch))
+                )
                 self.finish(answer)
             finally:
                 self._working = False

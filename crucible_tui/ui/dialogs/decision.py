@@ -7,16 +7,16 @@ from pathlib import Path
 
 from textual.widgets import TextArea
 
-from crucible_tui.core.asking import Answer, Field, Form
-from crucible_tui.core.messages import CrucibleError, say
-from crucible_tui.desk.decisions import log_decision, log_file, proposed_row
-from crucible_tui.desk.desk import Desk
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.engine.session import Session
+from crucible_tui.service.decisions import log_decision, log_file, proposed_row
+from crucible_tui.service.installation import Installation
 from crucible_tui.storage.context import DECISION_LOG
 from crucible_tui.storage.decision_log import DecisionLog
 from crucible_tui.storage.paths import display
 from crucible_tui.ui.dialogs.form import FormDialog
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.views.blocks import Line
 
 
@@ -30,16 +30,21 @@ def _path(written: str) -> Path:
 class DecisionDialog(FormDialog):
     AUTO_FOCUS = "Button"
 
-    def __init__(self, desk: Desk, session: Session, behind: Document, *, unasked: bool) -> None:
-        self._session, self._behind, self._file = session, behind, log_file(desk)
+    def __init__(
+        self, installation: Installation, session: Session, behind: BlockView, *, unasked: bool
+    ) -> None:
+        self._session, self._behind, self._file = session, behind, log_file(installation)
         self._row = proposed_row(session.state)
         fields = [
             Field(
-                name, say(f"column.{name}"), value, required=name in ("date", "question", "verdict")
+                name,
+                Message.of(f"column.{name}"),
+                value,
+                required=name in ("date", "question", "verdict"),
             )
             for name, value in self._row.items()
         ]
-        file = Field("file", say("column.file"), display(self._file), required=True)
+        file = Field("file", Message.of("column.file"), display(self._file), required=True)
         name = "log_append" if self._file.exists() else "log_create"
         form = Form("", name, ("yes", "no"), fields=(*fields, file), way_out="no")
         super().__init__(form, unasked=unasked)
@@ -48,7 +53,7 @@ class DecisionDialog(FormDialog):
         try:
             missing = [name for name in self._row if name not in DecisionLog(self._file).fields]
         except CrucibleError as error:
-            return [Line(self.t.tell(error.message), tone="bad")]
+            return [Line(self.t.render(error.message), tone="bad")]
         names = ", ".join(self.t(f"column.{name}") for name in missing)
         return [Line(self.t("decision.no_column", names=names), tone="warn")] if missing else []
 
@@ -64,6 +69,6 @@ class DecisionDialog(FormDialog):
 
     def accept(self, answer: Answer) -> None:
         row = {name: answer.values[name] for name in self._row}
-        path = log_decision(self.room.desk, self._session, self._file, row)
+        path = log_decision(self.room.installation, self._session, self._file, row)
         self.room.toast(self.t("decision.logged", file=display(path)))
         self.finish(answer)

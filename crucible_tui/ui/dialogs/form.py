@@ -12,11 +12,11 @@ from textual.content import Content
 from textual.widgets import Button, Label
 
 from crucible_tui.core import limits
-from crucible_tui.core.asking import Answer, Field, Form
-from crucible_tui.core.messages import Message, say
+from crucible_tui.core.messages import Message
+from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.core.records import Seat
 from crucible_tui.ui.dialogs.base import Dialog, box, button
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice, Composer
 from crucible_tui.views.blocks import Line
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def as_written(text: str) -> Message:
-    return say("plain.text", text=text)
+    return Message.of("plain.text", text=text)
 
 
 class FormDialog(Dialog[Answer]):
@@ -41,7 +41,7 @@ class FormDialog(Dialog[Answer]):
         super().__init__(**options)
         self.form, self._seats = form, seats
         self._inputs: dict[str, Composer | Choice] = {}
-        self.remarks = Document(self.remark_lines(), classes="remarks")
+        self.remarks = BlockView(self.remark_lines(), classes="remarks")
         self.remarks.can_focus, self.remarks.display = False, bool(self.remarks.blocks)
         self.code: CodeView | None = None
 
@@ -51,7 +51,7 @@ class FormDialog(Dialog[Answer]):
     def remark_lines(self) -> list[Line]:
         has_body = self.t.has(f"form.{self.form.name}.body")
         lines = [Line(self.words("body"))] if has_body else []
-        told = [self.t.tell(remark, self._seats) for remark in self.form.remarks]
+        told = [self.t.render(remark, self._seats) for remark in self.form.remarks]
         return lines + [
             Line(text, bullet=len(told) > 1 and not text.endswith(":")) for text in told
         ]
@@ -72,7 +72,7 @@ class FormDialog(Dialog[Answer]):
                 yield self.code
             with VerticalScroll(can_focus=False):
                 yield self.remarks
-                labels = [self.t.tell(field.label, self._seats) for field in self.form.fields]
+                labels = [self.t.render(field.label, self._seats) for field in self.form.fields]
                 short = [
                     cell_len(w) for w, f in zip(labels, self.form.fields, strict=True) if not f.long
                 ]
@@ -89,7 +89,7 @@ class FormDialog(Dialog[Answer]):
     def _input(self, field: Field, label: str) -> Composer | Choice:
         widget: Composer | Choice
         if field.choices:
-            options = [(value, self.t.tell(words, self._seats)) for value, words in field.choices]
+            options = [(value, self.t.render(words, self._seats)) for value, words in field.choices]
             widget = Choice("", options, field.value, name=label)
         else:
             widget = Composer(name=field.name, compact=True)
@@ -130,7 +130,9 @@ class FormDialog(Dialog[Answer]):
         values = self.values()
         for field in self.form.fields:
             if field.required and not values[field.name]:
-                self.room.toast(self.t("dialog.required", name=self.t.tell(field.label)), "warning")
+                self.room.toast(
+                    self.t("dialog.required", name=self.t.render(field.label)), "warning"
+                )
                 self.set_focus(self._inputs[field.name])
                 return None
         with self.reporting():

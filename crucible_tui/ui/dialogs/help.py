@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 from textual.screen import Screen
 
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.dialogs.reading import ReadingDialog
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.ui.widgets.lines import fitted
@@ -21,7 +21,7 @@ class HelpDialog(ReadingDialog):
     def __init__(self, about: Screen[Any]) -> None:
         t = self.t
         nodes = [about, *about.walk_children(), self.room]
-        labels = {a: n.label_of(a) for n in nodes if isinstance(n, Part) for a in n.ACTIONS}
+        labels = {a: n.label_of(a) for n in nodes if isinstance(n, RoomNode) for a in n.ACTIONS}
         glyphs = {**BADGE_GLYPHS, "unstated": UNSTATED_GLYPH}
         blocks: list[Drawable] = [
             Heading(t("help.keys")),

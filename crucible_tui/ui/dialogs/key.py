@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from crucible_tui.ui.dialogs.base import Dialog, box
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.views.blocks import Line
 
@@ -18,14 +18,14 @@ class KeyDialog(Dialog[bool]):
 
     def __init__(self) -> None:
         super().__init__()
-        lanes = self.room.desk.lanes
+        lanes = self.room.installation.lanes
         owners = {lane.api_key_env: name for name, lane in lanes.configured.items()}
         owners |= {provider.keys[0]: name for name, provider in lanes.known.providers.items()}
         options = [(key, f"{name} ({key})") for key, name in owners.items() if key]
         self._variable = Choice(self.t("settings.key_for"), options, options[0][0])
 
     def compose(self) -> ComposeResult:
-        about = Document([Line(self.t("settings.key_how"))])
+        about = BlockView([Line(self.t("settings.key_how"))])
         about.can_focus = False
         secret = Input(placeholder=self.t("settings.key_paste"), password=True, compact=True)
         secret.cursor_blink = False
@@ -35,7 +35,7 @@ class KeyDialog(Dialog[bool]):
     async def on_input_submitted(self, event: Input.Submitted) -> None:
         if not (key := event.value.strip()):
             return
-        lanes = self.room.desk.lanes
+        lanes = self.room.installation.lanes
         with self.reporting():
             await asyncio.to_thread(lanes.keys.store, self._variable.value, key)
             await lanes.discover()

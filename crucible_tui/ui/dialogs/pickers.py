@@ -97,7 +97,7 @@ async def run_command(app: CrucibleApp) -> None:
 
 
 async def pick_theme(app: CrucibleApp) -> None:
-    before, options = app.colours.name, [(name, name) for name in app.desk.themes.names]
+    before, options = app.colours.name, [(name, name) for name in app.installation.themes.names]
     name = await app.push_screen_wait(
         Picker(app.t("key.app.theme"), options, before, app.use_theme)
     )
@@ -107,11 +107,11 @@ async def pick_theme(app: CrucibleApp) -> None:
         app.use_theme(before)
         raise
     if name:
-        app.desk.remember("theme", name)
+        app.installation.remember("theme", name)
 
 
 async def pick_language(app: CrucibleApp) -> None:
-    locales = app.desk.locales
+    locales = app.installation.locales
     options = [
         (code, str(locales[code].table.get("language.name", code))) for code in locales.codes
     ]
@@ -119,11 +119,11 @@ async def pick_language(app: CrucibleApp) -> None:
         Picker(app.t("key.app.language"), options, app.t.language)
     ):
         app.use_language(code)
-        app.desk.remember("language", code)
+        app.installation.remember("language", code)
 
 
 def lane_options(app: CrucibleApp) -> list[tuple[str, str]]:
-    lanes = app.desk.lanes
+    lanes = app.installation.lanes
     names = dict.fromkeys([*lanes.names, "embedded"])
     return [(name, f"{name} — {_about(lanes.info(name), app.t)}") for name in names]
 

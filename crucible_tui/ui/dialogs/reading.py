@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from crucible_tui.core.receipts import locate, quotable_text
+from crucible_tui.core.quotations import locate, quotable_text
 from crucible_tui.core.records import Turn
 from crucible_tui.core.state import State
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.dialogs.base import Dialog, box
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable, inline
 from crucible_tui.views import blocks as b
 
@@ -29,7 +29,7 @@ class ReadingDialog(Dialog[None]):
     ) -> None:
         super().__init__()
         self._title, self._state = title, state
-        self.document = Document()
+        self.document = BlockView()
         self.document.show(blocks, marks)
 
     def compose(self) -> ComposeResult:
@@ -39,19 +39,19 @@ class ReadingDialog(Dialog[None]):
     def action_back(self) -> None:
         self.finish(None)
 
-    def on_document_followed(self, event: Document.Followed) -> None:
+    def on_document_followed(self, event: BlockView.Followed) -> None:
         if self._state:
             follow(self, self._state, event.link)
 
 
-def quoted_words(origin: Part, source: Turn, link: b.Quotation) -> tuple[str, ...]:
+def quoted_words(origin: RoomNode, source: Turn, link: b.Quotation) -> tuple[str, ...]:
     """What to highlight in the turn that a quotation came from."""
     text = quotable_text(source.text, source.seat)
     pieces = [line for span in locate(link.text, text) for line in text[slice(*span)].split("\n")]
     return tuple(_as_drawn(piece, origin) for piece in pieces)
 
 
-def follow(origin: Part, state: State, link: b.Link) -> None:
+def follow(origin: RoomNode, state: State, link: b.Link) -> None:
     """Open what a link points at, with its words highlighted."""
     t = origin.t
     if isinstance(link, b.Quotation) and (turn := state.turns.get(link.source or "")):
@@ -65,7 +65,7 @@ def follow(origin: Part, state: State, link: b.Link) -> None:
             origin.room.push_screen(CodeDialog(target, link.place))
 
 
-def _as_drawn(piece: str, origin: Part) -> str:
+def _as_drawn(piece: str, origin: RoomNode) -> str:
     """A stretch of a speech as it reads on screen, though it may start or end inside emphasis."""
     words = inline(piece.lstrip("-*+ "), origin.colours).plain
     return words.replace("**", "").replace("`", "").strip()

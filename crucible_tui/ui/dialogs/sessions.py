@@ -6,12 +6,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crucible_tui.core.asking import Answer, Field, Form
-from crucible_tui.core.messages import say
-from crucible_tui.desk.forking import plan_fork
-from crucible_tui.desk.orders import Order
-from crucible_tui.desk.sharing import SUFFIXES, export_to_folder
+from crucible_tui.core.messages import Message
+from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.formats import format_named
+from crucible_tui.service.export import SUFFIXES, export_to_folder
+from crucible_tui.service.fork import plan_fork
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.files import read_text
 from crucible_tui.storage.paths import display
 from crucible_tui.storage.session_log import Log
@@ -32,23 +32,23 @@ class ExportDialog(FormDialog):
 
     def __init__(self, log: Log) -> None:
         self._log_to_export = log
-        kinds = tuple((kind, say(f"export.{kind}")) for kind in SUFFIXES)
+        kinds = tuple((kind, Message.of(f"export.{kind}")) for kind in SUFFIXES)
         fields = (
-            Field("to", say("form.export.to"), "html", kinds),
-            Field("folder", say("form.export.folder"), ".", required=True),
+            Field("to", Message.of("form.export.to"), "html", kinds),
+            Field("folder", Message.of("form.export.folder"), ".", required=True),
         )
         super().__init__(Form("", "export", ("yes", "no"), fields=fields, way_out="no"))
 
     def accept(self, answer: Answer) -> None:
         kind, folder = answer.values["to"], typed_path(answer.values["folder"]).absolute()
-        path = export_to_folder(self.room.desk, self._log_to_export, kind, folder)
+        path = export_to_folder(self.room.installation, self._log_to_export, kind, folder)
         self.room.toast(self.t("export.written", file=display(path)))
         self.finish(answer)
 
 
 class AttachDialog(FormDialog):
     def __init__(self) -> None:
-        file = Field("file", say("form.attach.file"))
+        file = Field("file", Message.of("form.attach.file"))
         super().__init__(Form("", "attach", ("yes", "no"), fields=(file,), way_out="no"))
 
     def accept(self, answer: Answer) -> None:
@@ -60,35 +60,44 @@ class AttachDialog(FormDialog):
 class ForkDialog(FormDialog):
     def __init__(self, log: Log, after: int) -> None:
         self._parent_log, state = log, log.state()
-        rounds = [(str(n), say("room.round", round=n)) for n in range(1, state.last_round + 1)]
-        seats = [(seat.id, say("seat.named", seat=seat.id)) for seat in state.table]
+        rounds = [
+            (str(n), Message.of("room.round", round=n)) for n in range(1, state.last_round + 1)
+        ]
+        seats = [(seat.id, Message.of("seat.named", seat=seat.id)) for seat in state.table]
         lanes = [(name, as_written(label)) for name, label in lane_options(self.room)]
         argues = format_named(state.brief.format).last_argument > 0
         fields = (
             Field(
                 "after",
-                say("form.fork.after"),
+                Message.of("form.fork.after"),
                 str(after),
-                (("0", say("form.fork.start")), *rounds),
+                (("0", Message.of("form.fork.start")), *rounds),
             ),
-            *([Field("argument", say("form.fork.argument"))] if argues else []),
-            Field("context", say("form.fork.context")),
-            Field("lane", say("column.lane"), "", (("", say("form.fork.same")), *lanes)),
-            Field("seat", say("form.fork.seat"), "", (("", say("form.fork.every")), *seats)),
+            *([Field("argument", Message.of("form.fork.argument"))] if argues else []),
+            Field("context", Message.of("form.fork.context")),
+            Field(
+                "lane", Message.of("column.lane"), "", (("", Message.of("form.fork.same")), *lanes)
+            ),
+            Field(
+                "seat",
+                Message.of("form.fork.seat"),
+                "",
+                (("", Message.of("form.fork.every")), *seats),
+            ),
         )
         super().__init__(Form("", "fork", ("yes", "no"), fields=fields, way_out="no"), state.seats)
 
     def accept(self, answer: Answer) -> None:
         given = answer.values
         lane, seat, after = given["lane"], given["seat"], int(given["after"])
-        order = Order(
+        request = SessionRequest(
             arguments=tuple(filter(None, [given.get("argument")])),
             context=(typed_path(given["context"]),) if given["context"] else (),
             model=lane if lane and not seat else None,
             seats={seat: lane} if lane and seat else {},
         )
-        plan_fork(self.room.desk, self._parent_log, after, order, attended=True)
-        self.room.launcher.fork(self._parent_log, after, order)
+        plan_fork(self.room.installation, self._parent_log, after, request, attended=True)
+        self.room.launcher.fork(self._parent_log, after, request)
         self.finish(answer)
 
 

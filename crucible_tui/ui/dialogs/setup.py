@@ -15,7 +15,7 @@ from crucible_tui.storage.paths import display
 from crucible_tui.ui.dialogs.base import Dialog, box, button
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.widgets.bars import Bar
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.views.blocks import Block, Heading, Line
 
@@ -28,16 +28,16 @@ class SetupDialog(Dialog[bool]):
         self._lanes = lanes
         self._progress: Progress | None = None
         self._troubles: list[Line] = []
-        self._text = Document(self._blocks(), classes="remarks")
+        self._text = BlockView(self._blocks(), classes="remarks")
         self._text.can_focus = False
         self._bar = Bar(self._draw_progress)
 
     def _blocks(self) -> list[Block]:
-        t, desk = self.t, self.room.desk
-        found = ", ".join(desk.lanes.names)
+        t, installation = self.t, self.room.installation
+        found = ", ".join(installation.lanes.names)
         offers = [
             t("setup.size", model=m.name, megabytes=f"{m.megabytes:,}") if m.megabytes else m.name
-            for m in desk.lanes.missing_models(self._lanes)
+            for m in installation.lanes.missing_models(self._lanes)
         ]
         return [
             *self._troubles,
@@ -46,7 +46,7 @@ class SetupDialog(Dialog[bool]):
             Line(t("setup.embedded_how", models=", ".join(offers))),
             Heading(t("setup.own")),
             Line(t("setup.key"), bullet=True),
-            Line(t("setup.address", file=display(desk.paths.config_file)), bullet=True),
+            Line(t("setup.address", file=display(installation.paths.config_file)), bullet=True),
         ]
 
     def compose(self) -> ComposeResult:
@@ -74,11 +74,11 @@ class SetupDialog(Dialog[bool]):
     async def _download(self) -> None:
         self._troubles = []
         try:
-            await self.room.desk.lanes.download(self._lanes, self.show_progress)
+            await self.room.installation.lanes.download(self._lanes, self.show_progress)
         except CrucibleError as error:
             self._progress = None
             self._bar.refresh()
-            self._trouble(Line(self.t.tell(error.message), tone="bad"))
+            self._trouble(Line(self.t.render(error.message), tone="bad"))
         else:
             for trouble in self._troubles:
                 self.room.toast(trouble.text, "warning")
@@ -86,7 +86,7 @@ class SetupDialog(Dialog[bool]):
 
     def show_progress(self, progress: Progress) -> None:
         if progress.total is None:
-            self._trouble(Line(self.t.tell(progress.message), tone="warn"))
+            self._trouble(Line(self.t.render(progress.message), tone="warn"))
         else:
             self._progress = progress
             self._bar.refresh()
@@ -98,7 +98,7 @@ class SetupDialog(Dialog[bool]):
     def _draw_progress(self, width: int) -> Text:
         if (progress := self._progress) is None:
             return Text()
-        words, cells = self.t.tell(progress.message), width // 4
+        words, cells = self.t.render(progress.message), width // 4
         share = progress.done / progress.total if progress.total else 0
         amount = (
             f"{progress.done / 1e6:,.0f}/{progress.total / 1e6:,.0f} MB " if progress.total else ""

@@ -11,8 +11,8 @@ from crucible_tui.ui.dialogs.reading import follow
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.screens.verdict import verdict_plate
 from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.chart import support_chart
-from crucible_tui.ui.widgets.document import Document
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.views.blocks import Heading, Line
 from crucible_tui.views.comparison import differences
@@ -26,7 +26,7 @@ class Comparison(Page):
     def __init__(self, parent: State, fork: State) -> None:
         super().__init__(id="comparison")
         self._states = {"parent": parent, "fork": fork}
-        self._sides = {name: Document(id=name) for name in self._states}
+        self._sides = {name: BlockView(id=name) for name in self._states}
 
     def compose(self) -> ComposeResult:
         question = self._states["fork"].question
@@ -59,7 +59,7 @@ class Comparison(Page):
             *(detail_blocks(turn, state, t) if turn else []),
         ]
 
-    def on_document_followed(self, event: Document.Followed) -> None:
+    def on_document_followed(self, event: BlockView.Followed) -> None:
         follow(
             self, self._states["parent" if self._sides["parent"].has_focus else "fork"], event.link
         )

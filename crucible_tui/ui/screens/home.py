@@ -15,9 +15,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.desk.orders import read_phrase
 from crucible_tui.formats import CODE_MOVES, NAMES
-from crucible_tui.ui import seatings
+from crucible_tui.service.request import read_phrase
+from crucible_tui.ui import seat_picker
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.widgets.bars import Footer
 from crucible_tui.ui.widgets.inputs import Choice, Composer
@@ -46,7 +46,7 @@ class Home(Page):
 
     def __init__(self) -> None:
         super().__init__(id="home")
-        self.order = replace(self.room.order, question="")
+        self.request = replace(self.room.request, question="")
         self.question = Composer(verb="key.home.start")
         self._name_plate, self._plan = Static(id="name"), Static(id="plan")
         self._choices = {
@@ -81,7 +81,7 @@ class Home(Page):
             self.run_worker(self._read_lists, exclusive=True)  # type: ignore[arg-type,unused-ignore]
 
     def redraw(self) -> None:
-        t, colours, order = self.t, self.colours, self.order
+        t, colours, request = self.t, self.colours, self.request
         beside = [("", ""), ("Crucible", "text"), (t("home.tagline"), "muted")]
         lines = [
             Text.assemble(
@@ -95,15 +95,15 @@ class Home(Page):
         ]
         self._name_plate.update(Text("\n").join(lines))
         self.question.border_title = Content(t("home.question"))
-        self.question.placeholder = Content(t(f"home.example.{order.format}"))
+        self.question.placeholder = Content(t(f"home.example.{request.format}"))
         formats = [(name, f"{t(f'format.{name}')} — {t(f'about.format.{name}')}") for name in NAMES]
         modes = [
-            (mode, f"{t(f'mode.{mode}')} — {t(f'about.{order.format}.{mode}')}")
-            for mode in MODES.get(order.format, ())
+            (mode, f"{t(f'mode.{mode}')} — {t(f'about.{request.format}.{mode}')}")
+            for mode in MODES.get(request.format, ())
         ]
-        self._offer("format", formats, order.format)
-        self._offer("mode", modes, order.options.get("mode"))
-        self._offer("seats", *seatings.offer(self.room.desk, order))
+        self._offer("format", formats, request.format)
+        self._offer("mode", modes, request.options.get("mode"))
+        self._offer("seats", *seat_picker.offer(self.room.installation, request))
         self._draw_lists()
         lanes = [("", t("home.automatic"))]
         if self._ready:
@@ -111,7 +111,7 @@ class Home(Page):
 
             lanes += lane_options(self.room)
             self._announce()
-        self._choices["model"].offer(t("home.model"), lanes, order.model or "")
+        self._choices["model"].offer(t("home.model"), lanes, request.model or "")
 
     def _offer(self, name: str, options: list[tuple[str, str]], value: str | None) -> None:
         value = value or (options[0][0] if options and name != "seats" else "")
@@ -119,15 +119,19 @@ class Home(Page):
         self._choices[name].display = bool(options)
 
     async def _read_lists(self) -> None:
-        from crucible_tui.desk.journal import read_journal
+        from crucible_tui.service.journal import read_journal
 
-        desk = self.room.desk
-        recent = await asyncio.to_thread(desk.library.entries, limit=_RECENT)
+        installation = self.room.installation
+        recent = await asyncio.to_thread(installation.library.entries, limit=_RECENT)
         self._recent.show(recent or [None])
         # A log that can't be read is reported with the context files.
         with suppress(CrucibleError):
             self._due.show(
-                [entry for entry in await asyncio.to_thread(read_journal, desk) if entry.due]
+                [
+                    entry
+                    for entry in await asyncio.to_thread(read_journal, installation)
+                    if entry.due
+                ]
             )
         self._draw_lists()
 
@@ -157,42 +161,42 @@ class Home(Page):
             self.room.replay_saved(event.item.id)
 
     def _announce(self) -> None:
-        from crucible_tui.desk.announcing import announcement
-        from crucible_tui.desk.planning import make_plan
+        from crucible_tui.service.announcement import announcement
+        from crucible_tui.service.plan import make_plan
 
-        desk, muted = self.room.desk, self.colours.ink("muted")
-        if self.order.format in CODE_MOVES:
+        installation, muted = self.room.installation, self.colours.ink("muted")
+        if self.request.format in CODE_MOVES:
             return self._plan.update(Text(self.t("home.wizard"), muted))
         try:
-            plan = make_plan(desk, replace(self.order, question=""))
+            plan = make_plan(installation, replace(self.request, question=""))
         except CrucibleError as error:
-            self._plan.update(Text(self.t.tell(error.message), self.colours.ink("amber")))
+            self._plan.update(Text(self.t.render(error.message), self.colours.ink("amber")))
             return
         lines = [Text(line, muted) for line in announcement(plan, self.t)]
-        if not desk.lanes.names and not self.order.model:
+        if not installation.lanes.names and not self.request.model:
             lines.append(Text(self.t("home.no_lanes"), self.colours.ink("amber")))
         self._plan.update(Text("\n").join(lines))
-        self.room.spawn(desk.warm(plan.lanes, plan.brief.format))
+        self.room.spawn(installation.lanes.warm(plan.lanes))
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
-        name, value, order = event.choice.name, event.value, self.order
+        name, value, request = event.choice.name, event.value, self.request
         if name == "format":
-            self.order = replace(order, format=value, options={}, seats={}, arguments=())
+            self.request = replace(request, format=value, options={}, seats={}, arguments=())
         elif name == "model":
-            self.order = replace(order, model=value or None)
+            self.request = replace(request, model=value or None)
         elif name == "mode":
-            options = order.options | {"mode": value}
-            if order.format == "council":
+            options = request.options | {"mode": value}
+            if request.format == "council":
                 options["personas"] = ["contrarian"] if value == "solo" else []
-            self.order = replace(order, options=options)
-        elif value == seatings.PICK:
+            self.request = replace(request, options=options)
+        elif value == seat_picker.PICK:
             self.room.spawn(self._pick())
         else:
-            self.order = seatings.seated(order, value)
+            self.request = seat_picker.seated(request, value)
         self.redraw()
 
     async def _pick(self) -> None:
-        self.order = await seatings.pick(self.room, self.order)
+        self.request = await seat_picker.pick(self.room, self.request)
         self.redraw()
 
     def action_open(self) -> None:
@@ -239,15 +243,15 @@ class Home(Page):
 
     def action_start(self) -> None:
         with self.reporting():
-            start = read_phrase(self.room.desk, self.question.words)
-            order = self.order
-            if start.format not in (None, order.format):
-                order = replace(order, format=start.format, options={}, seats={}, arguments=())
-            order = order.started_by(start)
-            if order.has_subject or order.format in CODE_MOVES:
-                self.room.launcher.start(order)
+            start = read_phrase(self.room.installation, self.question.words)
+            request = self.request
+            if start.format not in (None, request.format):
+                request = replace(request, format=start.format, options={}, seats={}, arguments=())
+            request = request.started_by(start)
+            if request.has_subject or request.format in CODE_MOVES:
+                self.room.launcher.start(request)
                 return
-            self.order = order
+            self.request = request
             self.question.fill("")
             self.redraw()
             self.room.toast(self.t("home.ask"))
@@ -257,7 +261,7 @@ class Home(Page):
         self.question.fill("")
         once = {
             key: value
-            for key, value in self.order.options.items()
+            for key, value in self.request.options.items()
             if key not in ("conversation", "target")
         }
-        self.order = replace(self.order, options=once, arguments=())
+        self.request = replace(self.request, options=once, arguments=())

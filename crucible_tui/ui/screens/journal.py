@@ -5,22 +5,22 @@ from __future__ import annotations
 from rich.text import Text
 from textual.app import ComposeResult
 
-from crucible_tui.core.asking import Answer, Field, Form
-from crucible_tui.core.messages import say
-from crucible_tui.desk.journal import (
+from crucible_tui.core.messages import Message
+from crucible_tui.core.questions import Answer, Field, Form
+from crucible_tui.service.journal import (
     SCORES,
-    Entry,
+    JournalRow,
     hit_rates,
     rate_in_words,
     read_journal,
     record_outcome,
 )
 from crucible_tui.storage.paths import display
-from crucible_tui.ui.base import Page, Part
+from crucible_tui.ui.base import Page, RoomNode
 from crucible_tui.ui.dialogs.form import FormDialog, as_written
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable
 from crucible_tui.ui.widgets.rows import Rows, columns
 from crucible_tui.views.blocks import Heading, Line
@@ -29,7 +29,7 @@ from crucible_tui.views.ruling import hue_of
 _SCORE_HUES = {"hit": "green", "partial": "amber", "miss": "red"}
 
 
-def decision_line(part: Part, entry: Entry, width: int) -> Text:
+def decision_line(part: RoomNode, entry: JournalRow, width: int) -> Text:
     t, ink = part.t, part.colours.ink
     dates, hue = entry.review_dates, "muted"
     standing = str(dates[0]) if len(dates) == 1 else entry["review_date"] + "?" * bool(dates)
@@ -46,24 +46,24 @@ def decision_line(part: Part, entry: Entry, width: int) -> Text:
 
 
 class OutcomeDialog(FormDialog):
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: JournalRow) -> None:
         self._entry, t = entry, self.t
         remarks = [as_written(entry["question"])]
         if entry["prediction"]:
             remarks.append(as_written(f"{t('column.prediction')}: {entry['prediction']}"))
         if missing := ", ".join(t(f"column.{name}") for name in entry.missing_columns):
-            remarks.append(say("journal.adds_columns", names=missing))
-        scores = tuple((name, say(f"score.{name}")) for name in SCORES)
+            remarks.append(Message.of("journal.adds_columns", names=missing))
+        scores = tuple((name, Message.of(f"score.{name}")) for name in SCORES)
         fields = (
-            Field("outcome", say("column.outcome"), entry["outcome"], required=True),
+            Field("outcome", Message.of("column.outcome"), entry["outcome"], required=True),
             # No score is chosen for the user: a default would tilt the hit rate.
-            Field("score", say("column.accuracy"), entry.score or "", scores, required=True),
+            Field("score", Message.of("column.accuracy"), entry.score or "", scores, required=True),
         )
         super().__init__(Form("", "outcome", ("yes", "no"), tuple(remarks), fields, "no"))
 
     def accept(self, answer: Answer) -> None:
         record_outcome(
-            self.room.desk, self._entry, answer.values["outcome"], answer.values["score"]
+            self.room.installation, self._entry, answer.values["outcome"], answer.values["score"]
         )
         self.room.toast(self.t("journal.recorded", file=display(self._entry.file)))
         self.finish(answer)
@@ -76,7 +76,7 @@ class JournalScreen(Page):
     def __init__(self) -> None:
         super().__init__(id="journal")
         self.rows = Rows(lambda entry, width: decision_line(self, entry, width))
-        self._about, self._rates = Document(classes="about"), Document(id="rates")
+        self._about, self._rates = BlockView(classes="about"), BlockView(id="rates")
         self._rates.can_focus = False
 
     def compose(self) -> ComposeResult:
@@ -85,7 +85,7 @@ class JournalScreen(Page):
 
     def on_screen_resume(self) -> None:
         with self.reporting():
-            self.rows.show(read_journal(self.room.desk))
+            self.rows.show(read_journal(self.room.installation))
 
     def on_rows_moved(self) -> None:
         self.redraw()
@@ -98,7 +98,7 @@ class JournalScreen(Page):
         ]
         none = Line(t("journal.no_rates" if entry else "journal.empty"), tone="muted")
         self._rates.show([Heading(t("journal.rates")), *(rates or [none])])
-        lines = [Line(t.tell(remark), tone="warn") for remark in entry.remarks] if entry else []
+        lines = [Line(t.render(remark), tone="warn") for remark in entry.remarks] if entry else []
         for name in ("question", "prediction", "outcome") if entry else ():
             lines += [Line(entry[name], t(f"column.{name}"))] if entry[name] else []
         lines += [Line(display(entry.file), tone="muted")] if entry else []

@@ -12,15 +12,15 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from crucible_tui.core.text import clean
-from crucible_tui.desk.orders import Order
 from crucible_tui.formats import NAMES
-from crucible_tui.storage.library import Entry
+from crucible_tui.service.request import SessionRequest
+from crucible_tui.storage.library import SessionSummary
 from crucible_tui.storage.session_log import Log, read_log
-from crucible_tui.ui.base import Page, Part
+from crucible_tui.ui.base import Page, RoomNode
 from crucible_tui.ui.dialogs.form import as_written, confirmed
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.rows import Rows, columns
 from crucible_tui.views.blocks import Line
@@ -30,7 +30,7 @@ from crucible_tui.views.ruling import hue_of
 _AT_A_TIME = 100
 
 
-def session_line(part: Part, entry: Entry, width: int) -> Text:
+def session_line(part: RoomNode, entry: SessionSummary, width: int) -> Text:
     ink, (day, kind, result, cost, question) = part.colours.ink, session_row(entry, part.t)
     hue = hue_of(entry.stop or entry.verdict) if entry.status == "finished" else "muted"
     return columns(
@@ -57,7 +57,7 @@ class LibraryScreen(Page):
         super().__init__(id="library")
         self._filter, self._kind = Input(compact=True), Choice("", [], "")
         self.rows = Rows(lambda entry, width: session_line(self, entry, width))
-        self._about = Document(classes="about")
+        self._about = BlockView(classes="about")
         self.rows.can_focus = self._about.can_focus = self._filter.cursor_blink = False
         self._limit, self._loaded = _AT_A_TIME, False
 
@@ -88,7 +88,7 @@ class LibraryScreen(Page):
 
     def _load(self, index: int | None = None) -> None:
         async def read() -> None:
-            library, query = self.room.desk.library, clean(self._filter.value)
+            library, query = self.room.installation.library, clean(self._filter.value)
             entries = await asyncio.to_thread(
                 library.entries, query, format_name=self._kind.value, limit=self._limit
             )
@@ -127,13 +127,13 @@ class LibraryScreen(Page):
 
     def _with_log(self, act: Callable[[Log], object]) -> None:
         with self.reporting():
-            act(read_log(self.room.desk.store.path_of(self.rows.chosen.id)))
+            act(read_log(self.room.installation.store.path_of(self.rows.chosen.id)))
 
     def action_open(self) -> None:
         self._with_log(lambda log: self.room.replay(log, search=clean(self._filter.value).strip()))
 
     def action_resume(self) -> None:
-        self._with_log(lambda log: self.room.launcher.resume(log, Order()))
+        self._with_log(lambda log: self.room.launcher.resume(log, SessionRequest()))
 
     def action_fork(self) -> None:
         from crucible_tui.ui.dialogs.sessions import offer_fork
@@ -146,9 +146,9 @@ class LibraryScreen(Page):
         self._with_log(lambda log: self.app.push_screen(ExportDialog(log)))
 
     def action_delete(self) -> None:
-        async def steps(entry: Entry) -> None:
+        async def steps(entry: SessionSummary) -> None:
             if await confirmed(self.room, "delete", as_written(entry.question), default_yes=False):
-                self.room.desk.delete_session(entry.id)
+                self.room.installation.delete_session(entry.id)
                 self._load()
 
         self.room.spawn(steps(self.rows.chosen))

@@ -15,13 +15,20 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from crucible_tui.core import events, limits
-from crucible_tui.core.asking import ANOTHER_ROUND, TO_VERDICT, Answer, Form, NextMove, Question
-from crucible_tui.core.messages import CrucibleError, Halt, say
+from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.names import split_address
-from crucible_tui.desk.orders import Order
-from crucible_tui.desk.planning import Plan
-from crucible_tui.desk.sitting import Sitting, carry_over, plan_resume
+from crucible_tui.core.questions import (
+    ANOTHER_ROUND,
+    TO_VERDICT,
+    Answer,
+    Form,
+    NextMove,
+    UserQuestion,
+)
 from crucible_tui.engine.session import Session
+from crucible_tui.service.open_session import OpenSession, carry_over, plan_resume
+from crucible_tui.service.plan import Plan
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
 from crucible_tui.ui.screens import live_words
@@ -44,11 +51,13 @@ class LiveRoom(Stage):
         "room.back",
     )
 
-    def __init__(self, session: Session, plan: Plan | None, order: Order, then: str = "") -> None:
+    def __init__(
+        self, session: Session, plan: Plan | None, request: SessionRequest, then: str = ""
+    ) -> None:
         super().__init__(session.state)
         self._then = then
-        self.session, self.plan, self.order = session, plan, order
-        self.sitting = Sitting(self.room.desk, session, self._answer, order)
+        self.session, self.plan, self.request = session, plan, request
+        self.opened = OpenSession(self.room.installation, session, self._answer, request)
         self.turns, self.live = self.state.in_order(), session.live
         self.page = self.pages()[-1]
         self.composer = Composer()
@@ -88,11 +97,11 @@ class LiveRoom(Stage):
         ending = t("cli.saved" if state.status == "finished" else "cli.resume", id=state.id)
         verdict = [f"{t('verdict.title')}: {headline(state, t)}"] if state.result else []
         self.room.parting_words = [*verdict, ending]
-        answer = self.sitting.format.answer(state) if state.status == "finished" else "yes"
+        answer = self.opened.format.answer(state) if state.status == "finished" else "yes"
         self.room.exit_status = {"no": 3, "unsure": 1}.get(answer, _EXIT_STATUS[state.status])
-        if warning := self.sitting.close():
-            self.room.parting_words = [*verdict, t.tell(warning)]
-            self.room.toast(t.tell(warning), "error")
+        if warning := self.opened.close():
+            self.room.parting_words = [*verdict, t.render(warning)]
+            self.room.toast(t.render(warning), "error")
 
     # Running
 
@@ -119,13 +128,13 @@ class LiveRoom(Stage):
     async def _run(self) -> None:
         fresh = self.state.status != "finished"
         if fresh:
-            await self.sitting.run()
+            await self.opened.run()
         await self._shown.wait()
         if self.state.status != "finished":
             return
-        if self.order.transcript or self.state.brief.transcript:
+        if self.request.transcript or self.state.brief.transcript:
             with self.reporting():
-                self.room.toast(self.t("cli.transcript", file=self.sitting.write_transcript()))
+                self.room.toast(self.t("cli.transcript", file=self.opened.write_transcript()))
         if self.state.ruling or self.state.result:
             await self._in_front()
             then, self._then = self._then or ("offer" if fresh else ""), ""
@@ -149,17 +158,17 @@ class LiveRoom(Stage):
                 with suppress(Exception):
                     dialog.finish(None)
 
-    async def _answer(self, question: Question) -> Answer:
+    async def _answer(self, question: UserQuestion) -> Answer:
         if isinstance(question, NextMove):
             return await self._next_move(question)
         if (answer := await self._ask_form(question)) is None:
-            raise Halt(say("halt.unanswered"))
+            raise Halt(Message.of("halt.unanswered"))
         return answer
 
     async def _next_move(self, question: NextMove) -> Answer:
         queued, self._queued = self._queued, None
         # A gap is worth a look, and perhaps a retry, before going on.
-        if queued and not self.sitting.runner.retryable() and (answer := self._move_for(queued)):
+        if queued and not self.opened.runner.retryable() and (answer := self._move_for(queued)):
             return answer
         if question.converged:
             form = Form("", "converged", (TO_VERDICT, "go_on"), way_out="go_on")
@@ -183,7 +192,7 @@ class LiveRoom(Stage):
             if not split_address(text, self.state.speakers)[1]:
                 raise CrucibleError("error.empty_argument")
         except CrucibleError as error:
-            self.room.toast(self.t.tell(error.message), "warning")
+            self.room.toast(self.t.render(error.message), "warning")
             return None
         self.composer.fill("")
         return Answer(ANOTHER_ROUND, {"argument": text})
@@ -195,22 +204,24 @@ class LiveRoom(Stage):
             self._looking_back = False
             if self._encore:
                 self._encore = False
-                self.sitting.go_on(answer)
+                self.opened.go_on(answer)
                 self.proceed()
             elif self._move and not self._move.done():
                 self._move.set_result(answer)
         self.redraw()
 
-    async def lanes_ready(self, order: Order | None = None) -> bool:
+    async def lanes_ready(self, request: SessionRequest | None = None) -> bool:
         """Check the lanes again before spending more on a session that had stopped."""
-        desk, session = self.room.desk, self.session
-        self.order = order or self.order
+        installation, session = self.room.installation, self.session
+        self.request = request or self.request
         log = session.log
-        planner = partial(plan_resume, desk, log, replace(self.order, context=(), no_context=False))
+        planner = partial(
+            plan_resume, installation, log, replace(self.request, context=(), no_context=False)
+        )
         if plan := await self.room.launcher.cleared(
             planner, priced=self.state.status != "finished"
         ):
-            carry_over(desk, session, plan)
+            carry_over(installation, session, plan)
         return plan is not None
 
     async def invite_another_round(self) -> None:
@@ -223,7 +234,7 @@ class LiveRoom(Stage):
 
     def _on_session_event(self, event: events.Event) -> None:
         if isinstance(event, events.Noticed) and event.notice.key in _WARNINGS:
-            self.room.toast(self.t.tell(event.notice, self.state.seats), "warning")
+            self.room.toast(self.t.render(event.notice, self.state.seats), "warning")
         if isinstance(event, events.Spoke):
             self._spoken_since_frame.add(page_of(event.turn))
         self.turns = self.state.in_order()
@@ -301,7 +312,7 @@ class LiveRoom(Stage):
     def can(self, action: str) -> bool:
         halted = self.state.status == "incomplete" and not self.busy
         has_rounds = (
-            self.sitting.format.can_go_on and self.state.brief.options.get("mode") != "quick"
+            self.opened.format.can_go_on and self.state.brief.options.get("mode") != "quick"
         )
         speaking = any(
             live.kind == "speech" and live.phase != "followup" for live in self.live.values()
@@ -315,7 +326,7 @@ class LiveRoom(Stage):
             case "stop":
                 return bool(self.live)
             case "retry":
-                return halted or (self.busy and bool(self.sitting.runner.retryable()))
+                return halted or (self.busy and bool(self.opened.runner.retryable()))
             case "change_lane":
                 return halted
             case "earlier" | "later":
@@ -344,18 +355,18 @@ class LiveRoom(Stage):
 
     def action_stop(self) -> None:
         self._queued = None
-        self.sitting.runner.stop_turns()
+        self.opened.runner.stop_turns()
 
     def action_retry(self) -> None:
-        gaps = self.sitting.runner.retryable()
+        gaps = self.opened.runner.retryable()
         if self.busy and gaps:
             focused = (gap for gap in gaps if gap.seat == self.table.current)
-            self.sitting.runner.retry(next(focused, gaps[0]))
+            self.opened.runner.retry(next(focused, gaps[0]))
         elif not self.busy:
             self.room.launcher.once(self._go_again)
 
-    async def _go_again(self, order: Order | None = None) -> None:
-        if await self.lanes_ready(order):
+    async def _go_again(self, request: SessionRequest | None = None) -> None:
+        if await self.lanes_ready(request):
             self.proceed()
 
     def action_change_lane(self) -> None:
@@ -366,7 +377,7 @@ class LiveRoom(Stage):
                 failed = [turn for turn in self.turns if turn.failed and turn.round == last]
                 ruling = [turn for turn in failed if turn.kind != "speech"]
                 pins = {turn.seat: lane for turn in ruling or failed}
-                await self._go_again(replace(self.order, seats=self.order.seats | pins))
+                await self._go_again(replace(self.request, seats=self.request.seats | pins))
 
         self.room.launcher.once(steps)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from rich.text import Text
 
-from crucible_tui.core.messages import say
+from crucible_tui.core.messages import Message
 from crucible_tui.core.state import State
-from crucible_tui.desk.announcing import announcement
-from crucible_tui.desk.planning import Plan
 from crucible_tui.engine.session import Session
+from crucible_tui.service.announcement import announcement
+from crucible_tui.service.plan import Plan
 from crucible_tui.storage.locales import Strings
 from crucible_tui.ui.colours import Colours
 from crucible_tui.views import blocks as b
@@ -20,23 +20,23 @@ _MOVES = ("notice.SHIFTED", "notice.PARTIALLY_CONCEDED", "notice.converged")
 
 def announced(plan: Plan | None, state: State, t: Strings) -> list[b.Block]:
     lines = announcement(plan, t) if plan else []
-    told = [t.tell(n, state.seats) for n in state.notices if n.key in _SAID_AT_THE_START]
+    told = [t.render(n, state.seats) for n in state.notices if n.key in _SAID_AT_THE_START]
     return [b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])]
 
 
 def why_halted(state: State, t: Strings) -> list[b.Block]:
-    return [b.Line(" ".join(t.tell(reason, state.seats) for reason in state.reasons), tone="bad")]
+    return [b.Line(" ".join(t.render(reason, state.seats) for reason in state.reasons), tone="bad")]
 
 
 def hints_for_one_voice(state: State, t: Strings) -> list[b.Block]:
-    return [b.Line(t.tell(n), tone="muted") for n in state.notices if n.key in _HINTS]
+    return [b.Line(t.render(n), tone="muted") for n in state.notices if n.key in _HINTS]
 
 
 def unseen_work(session: Session, t: Strings, colours: Colours) -> Text | None:
     """What is under way that has no pane: a chore, or a turn that is not a speech."""
     seats = session.state.seats
     if session.chore:
-        return Text(f"⋯ {t.tell(session.chore, seats)}", colours.ink("cyan"))
+        return Text(f"⋯ {t.render(session.chore, seats)}", colours.ink("cyan"))
     for live in session.live.values():
         if live.kind != "speech":
             stage = t(f"stage.{live.stage}", seconds=live.seconds_to_retry)
@@ -47,6 +47,6 @@ def unseen_work(session: Session, t: Strings, colours: Colours) -> Text | None:
 
 def moves_in_round(number: int, state: State, t: Strings, colours: Colours) -> Text | None:
     moves = [n for n in state.notices if n.key in _MOVES and n.values.get("round") == number]
-    short = (say(n.key.replace("notice.", "room."), **n.values) for n in moves)
-    words = ", ".join(t.tell(move, state.seats) for move in short)
+    short = (Message.of(n.key.replace("notice.", "room."), **n.values) for n in moves)
+    words = ", ".join(t.render(move, state.seats) for move in short)
     return Text(f"↯ {words}", colours.ink("amber")) if moves else None

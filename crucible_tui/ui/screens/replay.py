@@ -15,12 +15,12 @@ from textual.widgets import Input
 
 from crucible_tui.core.records import Turn
 from crucible_tui.core.text import clean, fold
-from crucible_tui.desk.orders import Order
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.dialogs.reading import quoted_words
 from crucible_tui.ui.playback import Playback
 from crucible_tui.ui.screens.stage import PageKey, Stage, page_of
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.views import blocks as b
 from crucible_tui.views.ruling import headline, hue_of
 
@@ -80,10 +80,10 @@ class Replay(Stage):
         state, t = self.state, self.t
         lines: list[b.Block] = []
         if self.position == 0:
-            lines += [b.Line(t.tell(remark), tone="warn") for remark in self.record.remarks]
+            lines += [b.Line(t.render(remark), tone="warn") for remark in self.record.remarks]
             lines += [b.Line(state.began.label, tone="muted")] if state.began.label else []
         if self.position >= len(self.steps) - 1 and state.status != "finished":
-            reasons = [t.tell(reason, state.seats) for reason in state.reasons]
+            reasons = [t.render(reason, state.seats) for reason in state.reasons]
             lines.append(b.Line(" ".join([t("replay.unfinished"), *reasons]), tone="warn"))
         if self.turns and (turn := self.turns[-1]).ruling and turn.seat not in self.table.standings:
             words = str(turn.ruling.get("reasoning") or turn.ruling.get("rationale") or "")
@@ -149,7 +149,7 @@ class Replay(Stage):
     def action_change(self) -> None:
         self._seek(self._where(lambda turn: turn.moved), 1, self.t("replay.no_change"))
 
-    def on_document_followed(self, event: Document.Followed) -> None:
+    def on_document_followed(self, event: BlockView.Followed) -> None:
         link = event.link
         if isinstance(link, b.Quotation) and (found := self._where(lambda t: t.id == link.source)):
             event.prevent_default()
@@ -283,7 +283,7 @@ class Replay(Stage):
         self.app.push_screen(ExportDialog(self.record))
 
     def action_resume(self) -> None:
-        self.room.launcher.resume(self.record, Order())
+        self.room.launcher.resume(self.record, SessionRequest())
 
     def action_leave(self) -> None:
         if self.table.zoomed:

@@ -12,7 +12,7 @@ from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.dialogs.pickers import lane_options
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.views.blocks import Heading, Line
@@ -30,7 +30,7 @@ class SettingsScreen(Page):
         super().__init__(id="settings")
         names = ("language", "theme", *_TIERS, "claude_context")
         self._choices = {name: Choice("", [], "", name=name) for name in names}
-        self._lanes = Document()
+        self._lanes = BlockView()
 
     def compose(self) -> ComposeResult:
         yield Bar(
@@ -45,8 +45,8 @@ class SettingsScreen(Page):
             self.redraw()
 
     def redraw(self) -> None:
-        t, desk, lanes = self.t, self.room.desk, lane_options(self.room)
-        locales = desk.locales
+        t, installation, lanes = self.t, self.room.installation, lane_options(self.room)
+        locales = installation.locales
         offers = {
             "language": (
                 [
@@ -55,13 +55,13 @@ class SettingsScreen(Page):
                 ],
                 t.language,
             ),
-            "theme": ([(name, name) for name in desk.themes.names], self.colours.name),
+            "theme": ([(name, name) for name in installation.themes.names], self.colours.name),
             "claude_context": (
                 [("no", t("form.claude.no")), ("yes", t("form.claude.yes"))],
-                "yes" if desk.setting("claude_context") else "no",
+                "yes" if installation.setting("claude_context") else "no",
             ),
         } | {
-            tier: ([("", t("settings.first_lane")), *lanes], str(desk.setting(tier) or ""))
+            tier: ([("", t("settings.first_lane")), *lanes], str(installation.setting(tier) or ""))
             for tier in _TIERS
         }
         for name, (options, value) in offers.items():
@@ -72,7 +72,9 @@ class SettingsScreen(Page):
             [
                 Heading(t("settings.lanes")),
                 *(Line(about, name, bullet=True) for name, _, about in listed),
-                Line(t("settings.more", file=display(desk.paths.config_file)), tone="muted"),
+                Line(
+                    t("settings.more", file=display(installation.paths.config_file)), tone="muted"
+                ),
             ]
         )
 
@@ -87,7 +89,9 @@ class SettingsScreen(Page):
                 self.room.use_language(value)
             elif name == "theme":
                 self.room.use_theme(value)
-            self.room.desk.remember(name, value == "yes" if name == "claude_context" else value)
+            self.room.installation.remember(
+                name, value == "yes" if name == "claude_context" else value
+            )
         self.redraw()
 
     def action_key(self) -> None:

@@ -12,13 +12,13 @@ from textual.app import ComposeResult
 from crucible_tui.core.records import USER, Turn, Usage
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.core.text import one_line
-from crucible_tui.ui.base import Page, Part
+from crucible_tui.ui.base import Page, RoomNode
 from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
 from crucible_tui.ui.widgets.bars import Bar, Footer
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.lines import fitted, spread
 from crucible_tui.ui.widgets.pane import Standing
-from crucible_tui.ui.widgets.table import Table
+from crucible_tui.ui.widgets.pane_grid import PaneGrid
 from crucible_tui.views import blocks as b
 from crucible_tui.views.grading import outcome_blocks, readout
 from crucible_tui.views.plain import turn_as_text
@@ -36,7 +36,7 @@ def page_of(turn: Turn | LiveTurn) -> PageKey:
     return turn.phase == FOLLOWUP, max(turn.round, 1)
 
 
-def masthead(part: Part, question: str, facts: Sequence[str], width: int) -> Text:
+def masthead(part: RoomNode, question: str, facts: Sequence[str], width: int) -> Text:
     """The name, the question, and as many of the `facts` as leave the question room."""
     colours, facts = part.colours, list(facts)
     while len(facts) > 1 and Text(" · ".join(facts)).cell_len > width - 42:
@@ -47,7 +47,7 @@ def masthead(part: Part, question: str, facts: Sequence[str], width: int) -> Tex
     return spread(name, Text(" " + " · ".join(facts), colours.ink("muted")), width)
 
 
-def spending(part: Part, usage: Usage) -> list[str]:
+def spending(part: RoomNode, usage: Usage) -> list[str]:
     tokens = usage.input_tokens + usage.output_tokens
     amount = f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens)
     return (
@@ -70,11 +70,11 @@ class Stage(Page):
         self.live: Mapping[str, LiveTurn] = {}
         self.page: PageKey = (False, 1)
         self.marks: tuple[str, ...] = ()
-        self.table = Table(state)
+        self.table = PaneGrid(state)
         self.header = Bar(
             lambda width: masthead(self, state.question, self.facts(), width), id="masthead"
         )
-        self.banner = Document(id="banner")
+        self.banner = BlockView(id="banner")
         self.banner.can_focus, self.banner.tight = False, True
         self.timeline = Bar(self._draw_timeline, id="timeline")
         self.footer = Footer()
@@ -221,7 +221,7 @@ class Stage(Page):
             self.room.copy(turn_as_text(standing.turn, self.state, self.t))
 
     def notice_blocks(self) -> list[b.Block]:
-        told = [b.Line(self.t.tell(n, self.state.seats), bullet=True) for n in self.state.notices]
+        told = [b.Line(self.t.render(n, self.state.seats), bullet=True) for n in self.state.notices]
         return [
             b.Heading(self.t("column.question")),
             b.Prose(self.state.question),
@@ -232,7 +232,7 @@ class Stage(Page):
     def action_notices(self) -> None:
         self.app.push_screen(ReadingDialog(self.t("key.room.notices"), self.notice_blocks()))
 
-    def on_document_followed(self, event: Document.Followed) -> None:
+    def on_document_followed(self, event: BlockView.Followed) -> None:
         link, view = event.link, self.target_view
         if view and view.size.height and not isinstance(link, b.Quotation) and link.place:
             view.go(link.place)

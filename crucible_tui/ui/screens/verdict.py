@@ -10,11 +10,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from crucible_tui.core import limits
-from crucible_tui.core.asking import Field, Form
-from crucible_tui.core.messages import Halt, say
+from crucible_tui.core.messages import Halt, Message
+from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.state import FOLLOWUP, State
-from crucible_tui.desk.orders import Order
 from crucible_tui.formats import NAMES, format_named
+from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.locales import Strings
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.base import Page
@@ -24,8 +24,8 @@ from crucible_tui.ui.dialogs.pickers import Picker
 from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
 from crucible_tui.ui.screens.stage import masthead, spending
 from crucible_tui.ui.widgets.bars import Bar, Footer
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.chart import support_chart
-from crucible_tui.ui.widgets.document import Document
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.views import blocks as b
 from crucible_tui.views.grading import outcome_blocks
@@ -75,7 +75,7 @@ class VerdictScreen(Page):
         self.state = live.state if live else record.state()
         name = self.state.brief.format
         self.format = format_named(name) if name in NAMES and not record.problems else None
-        self.ruling, self.aside = Document(id="ruling"), Document(id="aside")
+        self.ruling, self.aside = BlockView(id="ruling"), BlockView(id="aside")
 
     def compose(self) -> ComposeResult:
         yield Bar(self._masthead, id="masthead")
@@ -103,7 +103,7 @@ class VerdictScreen(Page):
     def _opened(self, then: str) -> LiveRoom | None:
         if self.live is None:
             launcher = self.room.launcher
-            launcher.once(partial(launcher.reopened, self.record, Order(), then))
+            launcher.once(partial(launcher.reopened, self.record, SessionRequest(), then))
         return self.live
 
     def on_resize(self) -> None:
@@ -143,11 +143,11 @@ class VerdictScreen(Page):
                 blocks += [title, *b.turn_blocks(turn, self.state, self.t)]
         return blocks
 
-    def on_document_followed(self, event: Document.Followed) -> None:
+    def on_document_followed(self, event: BlockView.Followed) -> None:
         follow(self, self.state, event.link)
 
     def can(self, action: str) -> bool:
-        from crucible_tui.desk.decisions import logged_in
+        from crucible_tui.service.decisions import logged_in
 
         state, chosen = self.state, self.format if self.state.status == "finished" else None
         match action:
@@ -180,7 +180,8 @@ class VerdictScreen(Page):
             case "compare":
                 parent = state.began.parent
                 return parent is not None and (
-                    parent in self.room.parents or self.room.desk.store.path_of(parent).exists()
+                    parent in self.room.parents
+                    or self.room.installation.store.path_of(parent).exists()
                 )
         return True
 
@@ -189,7 +190,7 @@ class VerdictScreen(Page):
 
         if live := self._opened("log"):
             self.app.push_screen(
-                DecisionDialog(self.room.desk, live.session, self.ruling, unasked=unasked)
+                DecisionDialog(self.room.installation, live.session, self.ruling, unasked=unasked)
             )
 
     def action_apply(self, unasked: bool = False) -> None:
@@ -199,16 +200,16 @@ class VerdictScreen(Page):
             self.app.push_screen(ApplyDialog(live.session, unasked=unasked))
 
     def action_fix(self) -> None:
-        from crucible_tui.desk.sequels import mending
+        from crucible_tui.service.rerun import fix_request
 
-        self.room.launcher.start(mending(self.room.desk, self.state))
+        self.room.launcher.start(fix_request(self.room.installation, self.state))
 
     def action_again(self) -> None:
-        from crucible_tui.desk.sequels import again
+        from crucible_tui.service.rerun import again
 
-        desk = self.room.desk
-        own = desk.store.made_here(self.record.path)
-        self.room.launcher.start(again(desk, self.state, own=own))
+        installation = self.room.installation
+        own = installation.store.made_here(self.record.path)
+        self.room.launcher.start(again(installation, self.state, own=own))
 
     def action_code(self) -> None:
         follow(self, self.state, b.Line("", place="", within=self.state.fact("change", str)))
@@ -227,12 +228,12 @@ class VerdictScreen(Page):
         self.room.spawn(steps())
 
     def action_compare(self) -> None:
-        from crucible_tui.desk.forking import parent_of
+        from crucible_tui.service.fork import parent_of
         from crucible_tui.ui.screens.compare import Comparison
 
         with self.reporting():
             parent = self.room.parents.get(self.state.began.parent or "")
-            if parent := parent or parent_of(self.room.desk, self.state):
+            if parent := parent or parent_of(self.room.installation, self.state):
                 self.app.push_screen(Comparison(parent, self.state))
 
     def action_fork(self) -> None:
@@ -248,10 +249,10 @@ class VerdictScreen(Page):
         live, state = self.live, self.state
         assert live
         table = sorted(state.table, key=lambda seat: not seat.rules)
-        seats = tuple((seat.id, say("seat.named", seat=seat.id)) for seat in table)
+        seats = tuple((seat.id, Message.of("seat.named", seat=seat.id)) for seat in table)
         fields = (
-            Field("question", say("column.question"), required=True),
-            Field("to", say("form.ask.to"), table[0].id, seats),
+            Field("question", Message.of("column.question"), required=True),
+            Field("to", Message.of("form.ask.to"), table[0].id, seats),
         )
         if not await live.lanes_ready():
             return
@@ -296,7 +297,7 @@ class VerdictScreen(Page):
 
 async def _follow_up(live: LiveRoom, question: str, seat: str) -> None:
     try:
-        await live.sitting.follow_up(question, seat)
+        await live.opened.follow_up(question, seat)
     except Halt as halt:
-        live.room.toast(live.t.tell(halt.reasons[-1]), "error")
+        live.room.toast(live.t.render(halt.reasons[-1]), "error")
     live.turn_to(live.pages()[-1])

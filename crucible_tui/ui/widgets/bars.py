@@ -12,11 +12,11 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from crucible_tui.ui.base import Part, available
+from crucible_tui.ui.base import RoomNode, available
 from crucible_tui.ui.widgets.lines import strip_of
 
 
-class Bar(Part, Widget):
+class Bar(RoomNode, Widget):
     """`draw` gets the width. It may mark stretches as clickable with `target`."""
 
     def __init__(self, draw: Callable[[int], Text] | None = None, **options: Any) -> None:

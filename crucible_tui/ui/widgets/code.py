@@ -20,7 +20,7 @@ from textual.strip import Strip
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target, TargetFile, TargetLine
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.widgets.lines import strip_of
 
 _HUES = (
@@ -73,7 +73,7 @@ def _shown(line: TargetLine) -> str:
     return line.text.expandtabs(4)[:_LONGEST_LINE] + "…" * (len(line.text) > _LONGEST_LINE)
 
 
-class CodeView(Part, ScrollView, can_focus=True):
+class CodeView(RoomNode, ScrollView, can_focus=True):
     def __init__(self, target: Target, **options: Any) -> None:
         super().__init__(**options)
         self.show(target)

@@ -13,10 +13,10 @@ from textual.widget import Widget
 from textual.widgets import TextArea
 
 from crucible_tui.core.text import clean
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 
 
-class Composer(Part, TextArea):
+class Composer(RoomNode, TextArea):
     """A text box in which Enter sends. A pasted block keeps its line breaks and sends nothing."""
 
     ACTIONS = ("text.send", "text.newline", "text.editor")
@@ -62,13 +62,13 @@ class Composer(Part, TextArea):
         self.insert("\n", maintain_selection_offset=False)
 
     def action_editor(self) -> None:
-        from crucible_tui.ui.outside import edited
+        from crucible_tui.ui.external_programs import edited
 
         with self.reporting():
             self.fill(edited(self.app, self.text))
 
 
-class Choice(Part, Widget, can_focus=True):
+class Choice(RoomNode, Widget, can_focus=True):
     """A labelled value. Space or a click opens its list; left and right step through it."""
 
     BINDINGS = [("space", "open"), ("left", "step(-1)"), ("right", "step(1)")]

@@ -16,7 +16,7 @@ from crucible_tui.core.speech import Speech, read_speech
 from crucible_tui.core.state import State
 from crucible_tui.storage.locales import Strings
 from crucible_tui.ui.colours import BADGE_HUES, Colours
-from crucible_tui.ui.widgets.document import Document
+from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable
 from crucible_tui.ui.widgets.lines import fitted, spread, strip_of
 from crucible_tui.views import blocks as b
@@ -89,7 +89,7 @@ def record_of(standing: Standing, colours: Colours) -> Text:
     return text
 
 
-class Pane(Document):
+class Pane(BlockView):
     def __init__(self, state: State, standing: Standing) -> None:
         super().__init__()
         self.state, self.standing = state, standing
@@ -130,7 +130,7 @@ class Pane(Document):
         turn, live, t = self.standing.turn, self.standing.live, self.t
         self._speech = None
         if live and live.stage == "retrying" and live.error:
-            return [b.Line(t.tell(live.error), tone="warn")]
+            return [b.Line(t.render(live.error), tone="warn")]
         if live and (live.pieces or live.doing):
             doing: list[Drawable] = [b.Line(step, tone="muted") for step in live.doing[-40:]]
             if live.quiet:

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from crucible_tui.ui.base import Part
+from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.widgets.lines import fitted, strip_of
 
 
@@ -25,7 +25,7 @@ def columns(*cells: tuple[str, int, Style | str]) -> Text:
     )
 
 
-class Rows(Part, ScrollView, can_focus=True):
+class Rows(RoomNode, ScrollView, can_focus=True):
     """`draw` gets an item and the width. A click chooses a row, and a second one opens it."""
 
     BINDINGS = [

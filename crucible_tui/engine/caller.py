@@ -1,0 +1,183 @@
+"""One call to a lane, with its deadlines, its one retry and its cost."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+from functools import partial
+
+from msgspec import Struct
+
+from crucible_tui.core import limits
+from crucible_tui.core.events import Noticed, Tried
+from crucible_tui.core.floor import Cue
+from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Piece, Request, Text, WorkDir
+from crucible_tui.core.messages import Halt, Message
+from crucible_tui.core.prompt import Prompt
+from crucible_tui.core.reasoning import public_text
+from crucible_tui.core.records import Usage
+from crucible_tui.core.text import clean, estimate_tokens, one_line
+from crucible_tui.engine.budget import Budget
+from crucible_tui.engine.context_window import Fitted, fit
+from crucible_tui.engine.session import LiveTurn, Session
+
+RETRY_PAUSE = 1.0
+_RATE_LIMIT_PAUSE = 5.0
+# A reply that trickles is never silent, so a whole call has a deadline too.
+_SILENCES_PER_CALL = 10
+
+
+class Reply(Struct, frozen=True):
+    """`prompt` is what the model was really shown."""
+
+    text: str
+    truncated: bool
+    usage: Usage
+    prompt: Prompt
+
+
+class Caller:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._budget = Budget(session.state)
+        self._slots: dict[str, AbstractAsyncContextManager[object]] = {}
+        width = session.state.brief.parallel
+        self._width = asyncio.Semaphore(width) if width else nullcontext()
+
+    def notice(self, message: Message) -> None:
+        if message not in self._session.state.notices:
+            self._session.append(Noticed(message))
+
+    def fitted(self, cue: Cue, lane: LaneInfo) -> Fitted:
+        fitted = fit(cue.prompt, lane, cue.words, self._session.state.brief.language)
+        if titles := fitted.shortened:
+            what = ", ".join(titles[:3]) + (f" (+{len(titles) - 3})" if titles[3:] else "")
+            self.notice(Message.of("notice.shortened", lane=lane.name, what=what))
+        return fitted
+
+    async def call(
+        self, lane: Lane, cue: Cue, live: LiveTurn, work_dir: WorkDir | None = None
+    ) -> Reply:
+        """Raises LaneError for a gap, and Halt when nothing more may be spent."""
+        fitted = self.fitted(cue, lane.info)
+        patience, retried = lane.info.first_word_timeout, False
+        while True:
+            try:
+                return await self._attempt(lane, cue, fitted, live, work_dir)
+            except LaneError as error:
+                told = error.cause == "rate" and error.retry_after is not None
+                pause = _RATE_LIMIT_PAUSE if error.cause == "rate" else RETRY_PAUSE
+                if error.retry_after is not None:
+                    pause = max(error.retry_after, RETRY_PAUSE)
+                if not error.worth_retrying or retried or (told and pause > patience):
+                    raise
+                retried = True
+                pause = min(pause, patience)
+                live.stage, live.retry_at = "retrying", time.time() + pause
+                live.error = error.message(lane.info.name)
+                await asyncio.sleep(pause)
+
+    async def _attempt(
+        self, lane: Lane, cue: Cue, fitted: Fitted, live: LiveTurn, work_dir: WorkDir | None
+    ) -> Reply:
+        info, prompt = lane.info, fitted.prompt
+        live.stage, live.pieces = "waiting", []
+        slot = asyncio.Semaphore(info.max_parallel) if info.max_parallel else nullcontext()
+        async with (
+            self._slots.setdefault(info.name, slot),
+            self._width,
+            self._budget.allow(
+                info.price, prompt.tokens, fitted.expected_tokens, fitted.max_tokens
+            ) as max_tokens,
+        ):
+            if not self._session.save() and self._session.write_fault:
+                raise Halt(self._session.write_fault)
+            await lane.ready()
+            live.stage, live.started = "thinking", time.time()
+            clock = _Clock()
+            work_dir = work_dir and WorkDir(
+                work_dir.folder, partial(clock.stopped_for, work_dir.permit)
+            )
+            request = Request(live.id, prompt.system, prompt.user, max_tokens, cue.shape, work_dir)
+            finish = None
+            try:
+                finish = await _listen(lane.stream(request), info, live, clock)
+                text = public_text("".join(live.pieces)[: limits.REPLY_CHARACTERS])
+                if not text and work_dir is None:  # An executor's work is its diff.
+                    raise LaneError("empty", "token cap reached" if finish.truncated else "")
+            except (LaneError, asyncio.CancelledError) as error:
+                # An error before the first word is not billed. Anything else may have been.
+                refused = isinstance(error, LaneError) and error.cause not in ("silence", "cut")
+                free = refused and finish is None and not live.pieces
+                usage = Usage(1) if free else _usage(info, finish or Finish(), prompt, live)
+                self._session.append(Tried(live.id, usage))
+                raise
+        self._check_all_was_read(info, finish, request)
+        return Reply(text, finish.truncated, _usage(info, finish, prompt, live), prompt)
+
+    def _check_all_was_read(self, info: LaneInfo, finish: Finish, request: Request) -> None:
+        # No tokenizer gets prose into fewer tokens than this.
+        at_least = len(one_line(request.system + request.user)) // 7
+        if finish.input_tokens and finish.input_tokens < at_least and at_least > 500:
+            sent = estimate_tokens(request.system + request.user)
+            message = Message.of(
+                "notice.unread", lane=info.name, sent=sent, read=finish.input_tokens
+            )
+            told = (n for n in self._session.state.notices if n.key == message.key)
+            if all(notice.values["lane"] != info.name for notice in told):
+                self.notice(message)
+
+
+class _Clock:
+    """A call's own time, which stands still while the user decides on a request."""
+
+    def __init__(self) -> None:
+        self._now = asyncio.get_running_loop().time
+        self._since, self._used, self._asking = self._now(), 0.0, 0
+
+    @property
+    def used(self) -> float:
+        return self._used + (0 if self._asking else self._now() - self._since)
+
+    async def stopped_for(self, permit: Callable[[str], Awaitable[bool]], action: str) -> bool:
+        self._used, self._asking = self.used, self._asking + 1
+        try:
+            return await permit(action)
+        finally:
+            self._asking, self._since = self._asking - 1, self._now()
+
+
+async def _listen(
+    pieces: AsyncGenerator[Piece, None], info: LaneInfo, live: LiveTurn, clock: _Clock
+) -> Finish:
+    now = asyncio.get_running_loop().time
+    whole = info.first_word_timeout + _SILENCES_PER_CALL * info.timeout
+    length, allowed = 0, info.first_word_timeout
+    try:
+        async with asyncio.timeout(allowed) as deadline, aclosing(pieces):
+            async for piece in pieces:
+                if isinstance(piece, Finish):
+                    return piece
+                if isinstance(piece, Text):
+                    live.pieces.append(piece.text)
+                    live.stage, allowed = "speaking", info.timeout
+                    if (length := length + len(piece.text)) > limits.REPLY_CHARACTERS:
+                        return Finish(truncated=True)
+                elif piece.doing:
+                    live.doing.append(one_line(clean(piece.doing), 200))
+                deadline.reschedule(now() + min(allowed, whole - clock.used))
+    except TimeoutError:
+        raise LaneError("silence", f"{allowed:g} s" if clock.used < whole else "overall") from None
+    raise LaneError("cut")
+
+
+def _usage(info: LaneInfo, finish: Finish, prompt: Prompt, live: LiveTurn) -> Usage:
+    read, written = finish.input_tokens, finish.output_tokens
+    if info.price is None:
+        return Usage(1, read or 0, written or 0, None)
+    if read and written is not None:
+        return Usage(1, read, written, info.price.of(read, written))
+    guess = info.price.of(prompt.tokens, estimate_tokens("".join(live.pieces)))
+    return Usage(1, read or 0, written or 0, None if guess else 0.0, guess)

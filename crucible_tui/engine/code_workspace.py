@@ -1,0 +1,120 @@
+"""A session's worktrees and commands, and the user's consent to them."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
+
+import msgspec
+
+from crucible_tui.core.changes import Check, Patch, RunLimits
+from crucible_tui.core.events import Noticed, Recorded
+from crucible_tui.core.floor import Job
+from crucible_tui.core.messages import Halt, Message
+from crucible_tui.core.questions import Answer, Form, UserQuestion
+from crucible_tui.core.records import Turn
+from crucible_tui.core.text import one_line
+from crucible_tui.engine.session import LiveTurn, Session
+from crucible_tui.storage.files import write_atomically
+from crucible_tui.workspace.session_worktrees import SessionWorktrees
+
+
+def _label(turn_id: str) -> str:
+    return turn_id.partition("/")[2].replace("/", "-")
+
+
+class LiveCodeWorkspace:
+    """Consent is never read from the log, since a log can come from anyone."""
+
+    def __init__(
+        self,
+        session: Session,
+        worktrees: SessionWorktrees,
+        run_limits: RunLimits,
+        ask: Callable[[UserQuestion], Awaitable[Answer]],
+        *,
+        allow_commands: bool,
+        own_commands: bool,
+    ) -> None:
+        self._session, self.worktrees, self.run_limits, self._ask = (
+            session,
+            worktrees,
+            run_limits,
+            ask,
+        )
+        self._allowed, self._recorded_allowed = allow_commands, allow_commands or own_commands
+        self._one_question = asyncio.Lock()
+
+    def _notice(self, message: Message) -> None:
+        if message not in self._session.state.notices:
+            self._session.append(Noticed(message))
+
+    async def _check_recorded_commands(self) -> None:
+        async with self._one_question:
+            commands = [*self.run_limits.setup, *self.run_limits.verify]
+            if commands and not self._recorded_allowed:
+                listed = tuple(Message.of("plain.text", text=command) for command in commands)
+                answer = await self._ask(Form("", "commands", ("no", "yes"), listed, way_out="no"))
+                if answer.choice != "yes":
+                    raise Halt(Message.of("halt.commands", commands="; ".join(commands)))
+                self._recorded_allowed = True
+
+    async def permit(self, live: LiveTurn, action: str) -> bool:
+        async with self._one_question:
+            choice = "yes"
+            if not self._allowed:
+                asked = (
+                    Message.of("form.permission.who", seat=live.seat),
+                    Message.of("plain.text", text=action),
+                )
+                form = Form("", "permission", ("no", "yes", "all"), asked, way_out="no")
+                choice = (await self._ask(form)).choice
+                self._allowed = choice == "all"
+        key = "notice.refused" if choice == "no" else "notice.permitted"
+        self._notice(Message.of(key, seat=live.seat, action=one_line(action, 300)))
+        return choice != "no"
+
+    async def worktree(self, live: LiveTurn, job: Job) -> Path:
+        await self._check_recorded_commands()
+        # A turn that failed carries on from where it got to.
+        start = self._session.state.patch_of(live.id) or job.start
+        return await self.worktrees.worktree(live.seat, start, _label(live.id))
+
+    def holds_earlier_work(self, live: LiveTurn) -> bool:
+        """Whether the turn's worktree was given what an earlier try at the turn had done."""
+        saved = self.worktrees.earlier_work(_label(live.id))
+        return bool(saved or self._session.state.patch_of(live.id))
+
+    async def collect(self, live: LiveTurn) -> None:
+        patch = await self.worktrees.collect(live.seat, _label(live.id))
+        self._session.append(Recorded(f"patch/{live.id}", msgspec.to_builtins(patch)))
+
+    def patch_of(self, turn: Turn) -> Patch:
+        return self._session.state.patch_of(turn.id)
+
+    async def verify(self, turn: Turn) -> list[Check]:
+        session, key = self._session, f"verify/{turn.id}"
+        if key not in session.state.records and self.run_limits.verify:
+            await self._check_recorded_commands()
+            session.chore = Message.of("room.verifying", seat=turn.seat)
+            try:
+                checks = await self.worktrees.verify(
+                    turn.seat, self.patch_of(turn), self.run_limits.verify
+                )
+            finally:
+                session.chore = None
+            session.append(Recorded(key, msgspec.to_builtins(checks)))
+        return session.state.checks_of(turn.id)
+
+    async def line_counts(self, turn: Turn, paths: Iterable[str]) -> dict[str, int]:
+        return await self.worktrees.line_counts(self.patch_of(turn), paths)
+
+    def keep_note(self, name: str, text: str) -> None:
+        write_atomically(self._session.path.with_name(f"{name}.md"), f"{text}\n".encode())
+
+    async def close(self) -> None:
+        for file in await self.worktrees.close():
+            self._notice(Message.of("notice.unfinished_work", file=str(file)))
+        for folder in self.worktrees.remaining:
+            self._notice(Message.of("notice.worktree_left", folder=str(folder)))

@@ -1,0 +1,166 @@
+"""The steps that every code move is made of: attempt, grade or rank, verify, conclude."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+
+from crucible_tui.core.changes import Check, Patch
+from crucible_tui.core.diff_reader import parse_diff
+from crucible_tui.core.floor import Cue, Floor, Job, Reader
+from crucible_tui.core.messages import CrucibleError, Halt, Message
+from crucible_tui.core.prompt import Material, Prompt
+from crucible_tui.core.records import Seat, Turn
+from crucible_tui.formats.base import options_of
+from crucible_tui.formats.code.grades import Place, places_in, unmet
+from crucible_tui.formats.code.ruling import GradeReader, RankingReader
+from crucible_tui.formats.code.setup import RULING_WORDS, Options
+from crucible_tui.formats.shared.listings import listings
+from crucible_tui.formats.shared.prompts import background, prompt
+from crucible_tui.formats.shared.table import letter, shuffled, speakers
+
+
+class Attempt(Struct, frozen=True):
+    turn: Turn
+    patch: Patch
+
+    @property
+    def seat(self) -> str:
+        return self.turn.seat
+
+
+def is_green(checks: Sequence[Check]) -> bool | None:
+    """None where nothing was run."""
+    return all(check.passed for check in checks) if checks else None
+
+
+class CodeSteps:
+    def __init__(self, floor: Floor) -> None:
+        self.floor, self.options = floor, options_of(floor.brief, Options)
+        self.executors = [seat.id for seat in speakers(floor.seats.values())]
+        self._judge = next(seat for seat in floor.seats.values() if seat.rules)
+        floor.report(stop=None, verified=None, winner=None, change=None, final_ruling=None)
+
+    def prompt(
+        self, template: str, seat: Seat, materials: Sequence[Material], **values: Any
+    ) -> Prompt:
+        """Every seat is given the same task and rubric, word for word."""
+        *files, _ = background(self.floor, "")
+        rubric = "\n".join(f"{n}. {text}" for n, text in enumerate(self.options.criteria, 1))
+        shared = [
+            Material("The task", self.floor.brief.question, whole=True),
+            Material("The rubric", rubric, whole=True),
+        ]
+        if scope := "\n".join(self.options.scope):
+            shared.append(Material("The scope: only these files may change", scope, whole=True))
+        everything = [*files, *shared, *materials]
+        return prompt(
+            self.floor, f"code/{template}", seat, everything, system="code/system", **values
+        )
+
+    async def attempt(
+        self,
+        seats: Sequence[str],
+        round_number: int = 1,
+        after: Attempt | None = None,
+        materials: Sequence[Material] = (),
+        *,
+        template: str = "work",
+        nth: int = 1,
+    ) -> list[Attempt]:
+        """Each seat's try, all at once. Those that failed are gaps, and are not returned."""
+        job = Job(after.patch) if after else Job()
+        cues = [
+            Cue(
+                "work",
+                round_number,
+                seat.id,
+                self.prompt(template, seat, materials),
+                seat.persona.words[1],
+                nth=nth,
+                job=job,
+            )
+            for seat in map(self.floor.seats.__getitem__, seats)
+        ]
+        turns = await self.floor.all_speak(cues)
+        return [
+            Attempt(turn, self.floor.workspace.patch_of(turn)) for turn in turns if not turn.failed
+        ]
+
+    def diff_of(self, attempt: Attempt, owner: str = "") -> list[Material]:
+        shown = listings(parse_diff(attempt.patch.diff, ""), owner)
+        return shown or [Material(f"{owner}The diff", "Nothing was changed.")]
+
+    async def _rule(self, round_number: int, task: Prompt, reader: Reader, nth: int = 1) -> Turn:
+        try:
+            cue = Cue("verdict", round_number, self._judge.id, task, RULING_WORDS, nth=nth)
+            return await self.floor.rule(cue, reader)
+        except Halt as halt:
+            if halt.reasons[0].key == "halt.ruling":
+                self.floor.report(stop="no_verdict")
+            raise
+
+    async def grade(
+        self, attempt: Attempt, materials: Sequence[Material] = (), nth: int = 1
+    ) -> Turn:
+        """The judge gets the diff, and never the executor's own account of it."""
+        options, turn = self.options, attempt.turn
+        lengths = partial(self.floor.workspace.line_counts, turn)
+        reader = GradeReader(
+            turn.id,
+            attempt.patch,
+            options.criteria,
+            options.scope,
+            lengths,
+            small=self._judge.small,
+        )
+        task = self.prompt("grade", self._judge, [*materials, *self.diff_of(attempt)])
+        return await self._rule(turn.round, task, reader, nth)
+
+    def with_changes(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+        if idle := [attempt.seat for attempt in attempts if not attempt.patch]:
+            self.floor.notice(Message.of("notice.no_change", seats=idle))
+        return [attempt for attempt in attempts if attempt.patch]
+
+    def letter_of(self, seat: str) -> str:
+        return letter(self.executors.index(seat))
+
+    async def rank(
+        self, attempts: Sequence[Attempt], round_number: int = 1, reviews: Sequence[Material] = ()
+    ) -> list[tuple[Attempt, Place]]:
+        """The attempts in the judge's order."""
+        by_letter = {self.letter_of(attempt.seat): attempt for attempt in attempts}
+        order = shuffled(self.floor, [attempt.turn for attempt in attempts])
+        letters = [self.letter_of(turn.seat) for turn in order]
+        diffs = [m for name in letters for m in self.diff_of(by_letter[name], f"Attempt {name}: ")]
+        task = self.prompt("rank", self._judge, [*diffs, *reviews], letters=list(by_letter))
+        sizes = {name: (attempt.seat, attempt.patch.size) for name, attempt in by_letter.items()}
+        turn = await self._rule(round_number, task, RankingReader(sizes, self.options.criteria))
+        places = places_in(turn)
+        if ranked := [(by_letter[p.attempt], p) for p in places if p.attempt in by_letter]:
+            return ranked
+        raise CrucibleError("log.cannot_continue", detail=turn.id)
+
+    def crown(self, attempt: Attempt, place: Place, verified: bool | None) -> None:
+        """The best of several need not be good, so what it lacks is said."""
+        if numbers := ", ".join(map(str, unmet(place.scores))):
+            self.floor.notice(Message.of("notice.winner_unmet", seat=attempt.seat, numbers=numbers))
+        self.conclude("pass", attempt, verified)
+
+    async def verify(self, attempt: Attempt) -> list[Check]:
+        checks = await self.floor.workspace.verify(attempt.turn)
+        where = {"seat": attempt.seat, "round": attempt.turn.round}
+        if is_green(checks):
+            self.floor.notice(Message.of("notice.green", **where))
+        elif checks:
+            self.floor.notice(Message.of("notice.red", command=checks[-1].command, **where))
+        return checks
+
+    def conclude(self, stop: str, attempt: Attempt | None, verified: bool | None = None) -> None:
+        """Only a `pass` has a winner. Any other `attempt` is there to be looked at."""
+        winner = attempt.seat if attempt and stop == "pass" else None
+        change = attempt.turn.id if attempt else None
+        self.floor.report(stop=stop, verified=verified, winner=winner, change=change)

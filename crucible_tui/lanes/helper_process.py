@@ -1,0 +1,69 @@
+"""A helper process that is started once, shared, and started again if it dies."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from crucible_tui.lanes.faults import fault
+from crucible_tui.storage.processes import Child, python_module
+
+_START_SECONDS = 600
+
+
+class HelperProcess:
+    """Its first line of output is its `greeting`. `on_message` gets the rest, then None."""
+
+    def __init__(
+        self, module: str, on_message: Callable[[dict[str, Any] | None], None] = lambda _: None
+    ) -> None:
+        self._module, self._on_message = f"crucible_tui.lanes.children.{module}", on_message
+        self.child: Child | None = None
+        self._starting: asyncio.Task[dict[str, Any]] | None = None
+        self._listening: asyncio.Task[None] | None = None
+
+    async def greeting(self, *arguments: str) -> dict[str, Any]:
+        alive = self._listening is not None and not self._listening.done()
+        if self._starting is None or (self._starting.done() and not alive):
+            self._starting = asyncio.create_task(self._start(arguments))
+            self._starting.add_done_callback(lambda task: task.cancelled() or task.exception())
+        # One waiting turn being stopped must not stop the start for the others.
+        return await asyncio.shield(self._starting)
+
+    async def _start(self, arguments: tuple[str, ...]) -> dict[str, Any]:
+        try:
+            self.child = child = await Child.start(python_module(self._module, *arguments))
+        except OSError as error:
+            raise fault("start", str(error)) from error
+        line = b""
+        with suppress(TimeoutError):
+            line = await asyncio.wait_for(child.stdout.readline(), _START_SECONDS)
+        if not line:
+            await child.stop()
+            killed = (child.process.returncode or 0) < 0
+            raise fault("crashed" if killed else "start", child.last_words)
+        self._listening = asyncio.create_task(self._listen(child))
+        greeting: dict[str, Any] = json.loads(line)
+        return greeting
+
+    async def _listen(self, child: Child) -> None:
+        while (line := await child.stdout.readline()).endswith(b"\n"):
+            self._on_message(json.loads(line))
+        await child.stop()
+        self._on_message(None)
+
+    def send(self, **message: Any) -> None:
+        if self.child and self.child.running and not self.child.stdin.is_closing():
+            self.child.stdin.write(json.dumps(message).encode() + b"\n")
+
+    async def close(self) -> None:
+        tasks = [task for task in (self._starting, self._listening) if task]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if self.child:
+            await self.child.stop()
+        self.child = self._starting = self._listening = None

@@ -1,0 +1,47 @@
+"""What is said before anything is spent."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crucible_tui.service.plan import Plan
+from crucible_tui.storage.locales import Strings
+from crucible_tui.storage.paths import display
+from crucible_tui.views.blocks import dollars
+from crucible_tui.views.data import SCHEMA, seats_as_data
+
+
+def estimate_of(plan: Plan, t: Strings) -> str:
+    cost = t("plan.about", cost=dollars(plan.cost_usd, t)) if plan.cost_usd else None
+    cost = cost or (t("plan.price_unknown") if plan.cost_usd is None else t("cost.free"))
+    if plan.cost_usd is None and plan.known_cost_usd:
+        cost = t("plan.partly_known", cost=dollars(plan.known_cost_usd, t))
+    budget = plan.brief.budget
+    cap = "" if budget is None else " · " + t("plan.budget", budget=f"{budget:g}")
+    return t("plan.estimate", count=plan.calls, cost=cost) + cap
+
+
+def announcement(plan: Plan, t: Strings) -> list[str]:
+    seats = {seat.id: seat for seat in plan.seats if not seat.benched}
+    by_lane: dict[str, list[str]] = {}
+    for seat in seats.values():
+        lane = seat.model if seat.lane == seat.model else f"{seat.lane} ({seat.model})"
+        by_lane.setdefault(lane, []).append(t.seat(seat.id, seats))
+    lines = [f"{', '.join(names)} → {lane}" for lane, names in by_lane.items()]
+    if files := [display(d.path) if d.path else d.name for d in plan.brief.context]:
+        lines.append(t("plan.context", files=", ".join(files)))
+    return [*lines, estimate_of(plan, t)]
+
+
+def announcement_as_data(plan: Plan, t: Strings) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "dry_run": True,
+        "format": plan.brief.format,
+        "language": plan.brief.language,
+        "question": plan.brief.question,
+        "seats": seats_as_data(plan.seats),
+        "context": [document.name for document in plan.brief.context],
+        "estimate": {"calls": plan.calls, "cost_usd": plan.cost_usd},
+        "notices": [t.render(remark) for remark in plan.remarks],
+    }

@@ -1,0 +1,72 @@
+"""A ruling's row in the decision log."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from pathlib import Path
+
+from crucible_tui.core.events import Recorded
+from crucible_tui.core.state import State
+from crucible_tui.core.text import one_line
+from crucible_tui.engine.session import Session
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.plan import context_folders
+from crucible_tui.storage.context import DECISION_LOG, standing_files
+from crucible_tui.storage.decision_log import FIELDS, DecisionLog, append_row
+
+_INTENT, _DONE = "decision-log/intent", "decision-log/done"
+_USUAL_REVIEW_DAYS = 60
+
+
+def log_files(installation: Installation) -> list[Path]:
+    return standing_files(context_folders(installation), [DECISION_LOG])
+
+
+def log_file(installation: Installation) -> Path:
+    """The first decision log that exists, or else where one would be made."""
+    return next(iter(log_files(installation)), installation.paths.context / DECISION_LOG)
+
+
+def headers(installation: Installation, language: str) -> dict[str, str]:
+    # Only English and Korean column names are recognised when the table is read again.
+    strings = installation.locales["ko" if language == "ko" else "en"]
+    return {name: strings(f"column.{name}") for name in FIELDS}
+
+
+def proposed_row(state: State, today: date | None = None) -> dict[str, str]:
+    today = today or date.today()
+    ruling = (state.ruling and state.ruling.ruling) or {}
+    days = ruling.get("review_in_days")
+    days = days if isinstance(days, int) and 0 < days <= 365 else _USUAL_REVIEW_DAYS
+    return {
+        "date": today.isoformat(),
+        "question": one_line(state.question),
+        "verdict": state.verdict or "",
+        "prediction": one_line(str(ruling.get("prediction") or "")),
+        "review_date": (today + timedelta(days)).isoformat(),
+    }
+
+
+def logged_in(state: State) -> str | None:
+    """The file that holds this session's row, if it has one."""
+    done = state.records.get(_DONE)
+    return str(done) if done else None
+
+
+def log_decision(
+    installation: Installation, session: Session, path: Path, row: Mapping[str, str]
+) -> Path:
+    """Append the row, unless this session has one already, even one whose write was cut off."""
+    state = session.state
+    if done := logged_in(state):
+        return Path(done)
+    earlier = state.records.get(_INTENT) if installation.store.made_here(session.path) else None
+    if earlier and DecisionLog(Path(earlier["file"])).holds(earlier["row"]):
+        path = Path(earlier["file"])
+    else:
+        DecisionLog(path)  # A file that can't be read is no attempt, and leaves no intent behind.
+        session.append(Recorded(_INTENT, {"file": str(path), "row": dict(row)}))
+        append_row(path, row, headers(installation, installation.strings.language))
+    session.append(Recorded(_DONE, str(path)))
+    return path

@@ -1,0 +1,82 @@
+"""A code move's worktrees, and the last step: its change reaching the user's repository."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from crucible_tui.core.changes import Patch, RunLimits
+from crucible_tui.core.events import Recorded, Reported
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.state import State
+from crucible_tui.core.text import fold, one_line
+from crucible_tui.engine.session import Session
+from crucible_tui.formats.base import options_of
+from crucible_tui.service.installation import Installation
+from crucible_tui.storage.paths import display
+from crucible_tui.workspace.git import find_repository
+from crucible_tui.workspace.leftovers import sweep, trees_folder
+from crucible_tui.workspace.patches import describe, file_safe
+from crucible_tui.workspace.session_worktrees import SessionWorktrees
+
+_INTENT, _DONE = "delivery/intent", "delivery/done"
+
+
+def worktrees_for(
+    installation: Installation, session: Session
+) -> tuple[SessionWorktrees, RunLimits]:
+    """A session from elsewhere works on the repository that the user is in, whatever it names."""
+    run_limits = options_of(session.state.brief, RunLimits)
+    own = installation.store.made_here(session.path) and run_limits.repository
+    repository = find_repository(Path(run_limits.repository) if own else Path.cwd())
+    folder = session.path.parent
+    trees = trees_folder(installation.paths, folder.name)
+    began = session.state.began
+    keeps_rounds = own and began.forked_after and began.parent
+    parent = installation.store.path_of(began.parent or "").parent if keeps_rounds else None
+    return SessionWorktrees(
+        repository, folder, trees, run_limits.setup, run_limits.time_limit, parent
+    ), run_limits
+
+
+def on_offer(state: State) -> Patch:
+    """The accepted change, unless the user has it already."""
+    accepted = state.status == "finished" and state.facts.get("stop") == "pass"
+    if not accepted or _DONE in state.records:
+        return Patch()
+    change = str(state.facts.get("change"))
+    return replace(
+        state.patch_of(change), file=f"patches/{file_safe(change.partition('/')[2])}.patch"
+    )
+
+
+def branch_for(state: State) -> str:
+    return "crucible/" + (re.sub(r"[\W_]+", "-", fold(state.question))[:40].strip("-") or "change")
+
+
+async def deliver(
+    installation: Installation, session: Session, branch: str | None = None
+) -> Message:
+    """Apply the change to the working tree or, given a `branch`, commit it there."""
+    state, (worktrees, _) = session.state, worktrees_for(installation, session)
+    patch, tried = on_offer(state), state.records.get(_INTENT)
+    # The user agreed to the text, and in a log from elsewhere the bytes could be anything.
+    if describe(patch.data, "").diff != patch.diff:
+        raise CrucibleError("error.patch_not_as_shown")
+    session.append(Recorded(_INTENT, "commit" if branch else "apply"))
+    if branch:
+        branch = await worktrees.commit(patch, branch, one_line(state.question, 72))
+    elif not (tried == "apply" and await worktrees.is_applied(patch)):
+        await worktrees.apply(patch)
+    session.append(Recorded(_DONE, True), Reported({"delivered": branch or True}))
+    return Message.of("code.committed", branch=branch) if branch else Message.of("code.applied")
+
+
+async def clear_leftovers(installation: Installation) -> list[Message]:
+    """Save and remove the worktrees of a run that was killed."""
+    return [
+        Message.of("notice.unfinished_work", file=display(file))
+        for file in await sweep(installation.paths)
+    ]

@@ -1,0 +1,119 @@
+"""A new session that keeps another's first rounds. The parent is only ever read."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from crucible_tui.core import events
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.records import ContextFile, Turn, Usage
+from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.engine.session import Session
+from crucible_tui.formats import format_named
+from crucible_tui.service.export import LOCAL_RECORDS
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.open_session import begin, reseated
+from crucible_tui.service.plan import Plan, check_rounds, plan_for
+from crucible_tui.service.request import SessionRequest
+from crucible_tui.storage.context import load_documents
+from crucible_tui.storage.session_log import Log, read_log
+
+# The flow raises every other notice again as it goes through the kept rounds.
+_KEPT_NOTICES = ("notice.shortened", "notice.unread")
+
+
+def _is_kept(turn: Turn, after: int) -> bool:
+    reached = turn.round <= after if turn.kind == "speech" else turn.round < max(after, 1)
+    return reached and turn.phase != FOLLOWUP
+
+
+def kept_events(log: Log, after: int) -> list[events.Event]:
+    """The turns up to that round, at no cost, and the answers that led to them."""
+    final = log.state().turns
+    places = [
+        index
+        for index, event in enumerate(log.events)
+        if isinstance(event, events.Spoke) and _is_kept(event.turn, after)
+    ]
+    kept: list[events.Event] = []
+    for event in log.events[: places[-1] + 1] if places else []:
+        match event:
+            case events.Spoke(turn) if _is_kept(turn, after) and final.get(turn.id) is turn:
+                kept.append(events.Spoke(replace(turn, usage=Usage())))
+            case events.Recorded(key) if not key.startswith(LOCAL_RECORDS):
+                kept += [] if "/encore/" in key else [event]
+            case events.Noticed(notice) if notice.key in _KEPT_NOTICES:
+                kept.append(event)
+    return kept
+
+
+def _arguments(state: State, request: SessionRequest, after: int) -> dict[int, str]:
+    """New arguments replace all that the user said from there on. With none, those stay."""
+    said = {
+        turn.round: f"@{turn.to} {turn.text}" if turn.to else turn.text
+        for turn in state.spoken()
+        if turn.phase == "argument" and (turn.round < after or not request.arguments)
+    }
+    return said | dict(enumerate(request.arguments, after))
+
+
+def _context(state: State, request: SessionRequest) -> list[ContextFile]:
+    added = load_documents(request.context)
+    names = {document.name for document in added}
+    inherited = [] if request.no_context else state.brief.context
+    return [d for d in inherited if d.name not in names and d.text is not None] + added
+
+
+def plan_fork(
+    installation: Installation, log: Log, after: int, request: SessionRequest, *, attended: bool
+) -> Plan:
+    state, chosen = log.state(), format_named(log.began.brief.format)
+    if not 0 <= after <= state.last_round:
+        raise CrucibleError("error.fork_round", rounds=state.last_round)
+    if request.arguments and not 1 <= after <= chosen.last_argument + 1 - len(request.arguments):
+        raise CrucibleError("error.fork_argument" if after else "error.fork_blind", round=after)
+    arguments = _arguments(state, request, after)
+    rounds = request.rounds or state.brief.rounds
+    if not request.rounds and (rounds or (state.ruling and not attended)):
+        # As many rounds as the parent had, so that the two can be compared.
+        rounds = max(rounds or 0, state.last_round, max(arguments, default=0) + 1)
+    check_rounds(rounds, max(arguments, default=0))
+    language = request.language or state.brief.language
+    brief = replace(
+        state.brief,
+        question=state.question,
+        language=language,
+        language_name=installation.locales[language]("language.for_models"),
+        context=_context(state, request),
+        rounds=rounds,
+        arguments=arguments,
+        kept_rounds=after,
+        budget=request.budget,
+        transcript=request.transcript or state.brief.transcript,
+        log=request.log,
+        allow_commands=request.allow_commands,
+        apply=request.apply,
+    )
+    remarks = [*log.problems, Message.of("notice.forked", id=state.id, round=after)]
+    given = {document.name for document in brief.context}
+    absent = [d.name for d in state.brief.context if d.text is None and d.name not in given]
+    if absent:
+        remarks.append(Message.of("notice.context_absent", files=", ".join(absent)))
+    done = sum(_is_kept(turn, after) and turn.kind != "argument" for turn in state.turns.values())
+    return plan_for(
+        installation, brief, reseated(installation, log, request), done=done, remarks=remarks
+    )
+
+
+def begin_fork(installation: Installation, log: Log, plan: Plan) -> Session:
+    after = plan.brief.kept_rounds
+    # What someone else wrote does not become the user's own choice by being forked.
+    own = installation.store.made_here(log.path)
+    kept = kept_events(log, after)
+    return begin(installation, plan, kept, own=own, parent=log.began.id, forked_after=after)
+
+
+def parent_of(installation: Installation, state: State) -> State | None:
+    if state.began.parent not in installation.store.ids():
+        return None
+    return read_log(installation.store.path_of(state.began.parent or "")).state()

@@ -1,0 +1,66 @@
+"""Gives each seat its lane."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.names import resolve_name
+from crucible_tui.core.records import Persona, Seat
+from crucible_tui.formats.base import Role
+from crucible_tui.lanes.pool import EMBEDDED
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.request import SessionRequest
+
+
+def seat_on(installation: Installation, role: Role | Seat, lane: str) -> Seat:
+    info = installation.lanes.info(lane)
+    return Seat(
+        role.id,
+        role.persona,
+        lane,
+        info.model,
+        info.family,
+        rules=role.rules,
+        small=info.kind == "embedded",
+        benched=role.benched,
+    )
+
+
+def pinned_seats(request: SessionRequest, personas: Mapping[str, Persona]) -> dict[str, str]:
+    return {
+        resolve_name(name, personas, "error.unknown_seat"): lane
+        for name, lane in request.seats.items()
+    }
+
+
+def assign_lanes(
+    installation: Installation, request: SessionRequest, roles: Sequence[Role]
+) -> list[Seat]:
+    if len(roles) > limits.SEATS:
+        raise CrucibleError("error.too_many_seats", limit=limits.SEATS)
+    pins = pinned_seats(request, {role.id: role.persona for role in roles})
+    seats: dict[str, Seat] = {}
+    for role in sorted(roles, key=lambda role: bool(role.apart_from)):
+        chosen = (
+            pins.get(role.id)
+            or role.lane
+            or request.model
+            or installation.config.seats.get(role.id)
+            or installation.setting(f"tiers.{role.tier or role.persona.tier}")
+        )
+        taken = {seats[other].family for other in role.apart_from if other in seats}
+        lane = (
+            installation.lanes.resolve(str(chosen)) if chosen else _first_lane(installation, taken)
+        )
+        seats[role.id] = seat_on(installation, role, lane)
+    return [seats[role.id] for role in roles]
+
+
+def _first_lane(installation: Installation, taken: set[str]) -> str:
+    """The first lane, or the first from another family. A small model is no second opinion."""
+    names = installation.lanes.names or [EMBEDDED]
+    infos = map(installation.lanes.info, names) if taken else ()
+    apart = (info.name for info in infos if info.family not in taken and info.kind != "embedded")
+    return next(apart, names[0])

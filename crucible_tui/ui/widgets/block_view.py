@@ -1,0 +1,170 @@
+"""A scrolling view of blocks that draws only the lines in sight."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from crucible_tui.ui.base import Lined
+from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, is_marked
+from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation
+
+_BLANK = Strip([])
+
+
+def _leads_somewhere(block: Drawable) -> bool:
+    if isinstance(block, Quotation):
+        return bool(block.source)
+    return isinstance(block, Line | Prose) and block.place is not None
+
+
+class BlockView(Lined, ScrollView, can_focus=True):
+    """Up and down move between the links in sight, and scroll when there is none to move to."""
+
+    ACTIONS = ("view.follow", "view.down", "view.up")
+    QUIET = ("view.down", "view.up")
+
+    @dataclass
+    class Followed(Message):
+        link: Link
+
+    def __init__(self, blocks: Sequence[Drawable] = (), **options: Any) -> None:
+        super().__init__(**options)
+        self.bind_actions()
+        self.blocks = list(blocks)
+        self.marks: tuple[str, ...] = ()
+        self.follows = self.tight = False
+        self.lines: list[Strip] = []
+        self._links: list[tuple[range, Link]] = []
+        self._chosen = 0
+        self._seeks_mark = False
+
+    def show(
+        self, blocks: Sequence[Drawable], marks: tuple[str, ...] = (), *, from_top: bool = False
+    ) -> None:
+        self._seeks_mark = bool(marks) and (from_top or marks != self.marks)
+        self.blocks, self.marks = list(blocks), marks
+        if from_top:
+            self._chosen = 0
+            self._go(0)
+        self.redraw()
+
+    @property
+    def pinned_rows(self) -> int:
+        """Rows at the top that a subclass draws itself, and that don't scroll."""
+        return 0
+
+    @property
+    def _rows(self) -> int:
+        return max(self.size.height - self.pinned_rows, 1)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._lay_out(width - self.styles.scrollbar_size_vertical)
+        return len(self.lines)
+
+    def redraw(self) -> None:
+        if not self.size.width:
+            self.refresh(layout=self.styles.is_auto_height)
+            return
+        was_at_end = self.scroll_y >= len(self.lines) - self._rows
+        before, top = self.lines, self.scroll_offset.y
+        self._lay_out(self.size.width - self.styles.scrollbar_size_vertical)
+        size = Size(0, len(self.lines) + self.pinned_rows)
+        if size != self.virtual_size:
+            # Set quietly, because a change of size would lay out the whole screen again.
+            self.set_reactive(ScrollView.virtual_size, size)  # type: ignore[arg-type,unused-ignore]
+            self._scroll_update(size)
+            if self.styles.is_auto_height:
+                self.refresh(layout=True)
+        if self._seeks_mark:
+            self._seeks_mark = False
+            first = next((n for n, line in enumerate(self.lines) if is_marked(line)), 0)
+            self._go(first - self._rows // 3)
+        elif self.follows and was_at_end:
+            self._go(len(self.lines))
+        if not self.follows or top != self.scroll_offset.y:
+            self.refresh()
+            return
+        # A stream seldom changes more than its last line.
+        pairs = zip_longest(*(lines[top : top + self._rows] for lines in (before, self.lines)))
+        changed = [y for y, (old, new) in enumerate(pairs, self.pinned_rows) if old is not new]
+        if rows := [*range(self.pinned_rows), *changed]:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in rows))
+
+    def _lay_out(self, width: int) -> None:
+        pen = Pen(max(width, 4), self.colours, self.marks)
+        self.lines, self._links = [], []
+        previous: Drawable | None = None
+        for block in self.blocks:
+            listed = isinstance(block, Line) and isinstance(previous, Line)
+            if previous and not (listed or self.tight or isinstance(previous, Heading)):
+                self.lines.append(_BLANK)
+            start, is_link = len(self.lines), _leads_somewhere(block)
+            self.lines += draw(
+                block, pen, is_link and self.has_focus and self._chosen == len(self._links)
+            )
+            if is_link and isinstance(block, Link):
+                self._links.append((range(start, len(self.lines)), block))
+            previous = block
+
+    def _go(self, line: int) -> None:
+        self.scroll_target_y = self.scroll_y = max(0, min(line, len(self.lines) - self._rows))
+
+    def render_line(self, y: int) -> Strip:
+        index = y - self.pinned_rows + self.scroll_offset.y
+        line = self.lines[index] if 0 <= index < len(self.lines) else _BLANK
+        return self.finished(line)
+
+    def finished(self, line: Strip) -> Strip:
+        style = self.base_style
+        return line.apply_style(style).crop_extend(0, self.size.width, style)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.redraw()
+
+    def can(self, action: str) -> bool:
+        return action != "follow" or self._chosen < len(self._links)
+
+    def action_follow(self) -> None:
+        self.post_message(self.Followed(self._links[self._chosen][1]))
+
+    def action_down(self) -> None:
+        self._step(1)
+
+    def action_up(self) -> None:
+        self._step(-1)
+
+    def _step(self, direction: int) -> None:
+        top = self.scroll_offset.y
+        onward = [
+            index
+            for index, (lines, _) in enumerate(self._links)
+            if (index - self._chosen) * direction > 0 and top <= lines.start < top + self._rows
+        ]
+        if onward:
+            self._chosen = onward[0 if direction > 0 else -1]
+            self.redraw()
+        else:
+            self._go(top + direction)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        line = offset.y - self.pinned_rows + self.scroll_offset.y if offset else -1
+        for index, (lines, _) in enumerate(self._links):
+            if line in lines:
+                self._chosen = index
+                self.redraw()
+                self.action_follow()
+                return

@@ -1,0 +1,181 @@
+"""A home with one lane on a scripted provider, and ways to run the product against it."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support.stand_in import Rule, StandIn
+
+INPUTS = Path(__file__).parent.parent / "inputs"
+QUESTION = "Should we move billing in-house?"
+HOSTILE = "a[/b] list[int] [i x [/"
+
+
+def cases(name):
+    return [json.loads(line) for line in (INPUTS / name).read_text("utf-8").splitlines()]
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def data(self):
+        return json.loads(self.out)
+
+    def turn(self, turn_id):
+        return next(turn for turn in self.data["turns"] if turn["id"] == turn_id)
+
+
+class Bench(ExitStack):
+    def __init__(self, capsys=None):
+        super().__init__()
+        self.capsys = capsys
+        self.home = Path(os.environ["CRUCIBLE_HOME"])
+        self.provider = self.enter_context(StandIn())
+        self.configure()
+
+    def write(self, name, text):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
+
+    def lane(self, name, model="stand-in", extra=""):
+        return f'[lanes.{name}]\nurl = "{self.provider.url}/v1"\nmodel = "{model}"\n{extra}\n'
+
+    def configure(self, lane="", top="", more=""):
+        self.write("config.toml", f"{top}\n{self.lane('lab', extra=lane)}\n{more}")
+
+    def script(self, turn, **rule):
+        """Later rules win."""
+        self.provider.rules.insert(0, Rule(turn, **rule))
+
+    @property
+    def asked(self):
+        return [request.turn for request in self.provider.requests]
+
+    def prompt(self, turn):
+        return next(r.prompt for r in reversed(self.provider.requests) if r.turn == turn)
+
+    @property
+    def logs(self):
+        return sorted(self.home.glob("sessions/*/session.jsonl"))
+
+    def run(self, *arguments):
+        from crucible_tui.cli import main
+
+        written = self.capsys.readouterr if self.capsys else lambda: ("", "")
+        written()
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as end:
+            return Result(end.code, *written())
+
+    async def run_aside(self, *arguments):
+        """`run`, from a test that has an event loop of its own."""
+        return await asyncio.to_thread(self.run, *arguments)
+
+    def debate(self, *options, question=QUESTION):
+        return self.run("debate", question, "--json", *options)
+
+    def spawn(self, *arguments, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        argv = [sys.executable, "-m", "crucible_tui", *map(str, arguments)]
+        process = self.enter_context(subprocess.Popen(argv, **pipes | options))
+        self.callback(process.kill)
+        return process
+
+    @asynccontextmanager
+    async def room(self, order=None, size=(120, 36), language=None, first=None):
+        from crucible_tui.service.installation import Installation
+        from crucible_tui.ui.app import CrucibleApp
+
+        app = CrucibleApp(Installation(language), order, first)
+        async with app.run_test(size=size, notifications=True) as pilot:
+            yield Visitor(app, pilot)
+
+
+class Visitor:
+    """Someone at the keyboard, who knows only what the screen shows."""
+
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def at(self):
+        return type(self.app.screen).__name__
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def paste(self, text):
+        from textual.events import Paste
+
+        self.app.post_message(Paste(text))
+        await self.pilot.pause()
+
+    async def send(self, text):
+        await self.paste(text)
+        await self.press("enter")
+
+    async def until(self, condition, seconds=40):
+        end = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < end, f"\n{self.text}\n{list(self.app._notifications)}"
+            assert self.app._exception is None, repr(self.app._exception)
+            await asyncio.sleep(0.02)
+        await self.pilot.pause()
+
+    async def sees(self, *words):
+        await self.until(lambda: all(word in self.text for word in words))
+
+    async def reaches(self, screen):
+        await self.until(lambda: self.at == screen and self.app.screen.is_mounted)
+
+    async def command(self, words):
+        await self.press("ctrl+p")
+        await self.reaches("Picker")
+        await self.send(words)
+
+
+def wait_for(condition, seconds=60):
+    end = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < end, "gave up waiting"
+        time.sleep(0.02)
+    return value
+
+
+def processes():
+    """Each live process's parent."""
+    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
+    rows = (line.split() for line in table.splitlines())
+    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
+
+
+def descendants(pid):
+    parents, found = processes(), {pid}
+    while more := {child for child, parent in parents.items() if parent in found} - found:
+        found |= more
+    return found - {pid}
+
+
+def wait_until_gone(pids):
+    wait_for(lambda: not pids & processes().keys(), 15)
