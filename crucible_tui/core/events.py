@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
 from crucible_tui.core.messages import Message
+from crucible_tui.core.questions import Answer
 from crucible_tui.core.records import Brief, Seat, Status, Turn, Usage
 
-LOG_VERSION = 1
+LOG_VERSION = 2
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, tag_field="event", tag=str.lower):
-    pass
+    # A private event tells of this machine or of the user's other sessions. No export or fork
+    # holds one.
+    private: ClassVar[bool] = False
 
 
 class Began(_Event, frozen=True):
@@ -58,10 +61,24 @@ class Reopened(_Event, frozen=True):
 
 
 class Recorded(_Event, frozen=True):
-    """An input that could differ next time: an answer, a test result, a side effect's state."""
+    """An input that could differ next time: an answer to a form, a patch, a test result."""
 
     key: str
     value: Any
+
+
+class LocalRecord(Recorded, frozen=True):
+    """What was done to this machine's files, or what an executor read there."""
+
+    private = True
+
+
+class Moved(_Event, frozen=True):
+    """The user's choice after a round, or after the ruling on it: go on, or rule."""
+
+    round: int
+    answer: Answer
+    after_ruling: bool = False
 
 
 class Reported(_Event, frozen=True):
@@ -70,8 +87,26 @@ class Reported(_Event, frozen=True):
     facts: dict[str, Any]
 
 
+class LocalFacts(Reported, frozen=True):
+    """Where a session's results went on this machine, such as its transcript's path."""
+
+    private = True
+
+
 class Noticed(_Event, frozen=True):
+    """Something that the user is told."""
+
     notice: Message
+
+
+class LocalNotice(Noticed, frozen=True):
+    """A notice that names the user's other sessions, or their folders."""
+
+    private = True
+
+
+class Warned(Noticed, frozen=True):
+    """A notice that a model read less than it was meant to. It goes with the turn into a fork."""
 
 
 class Resumed(_Event, frozen=True):
@@ -86,5 +121,6 @@ class Stopped(_Event, frozen=True):
 
 
 Event = (
-    Began | Seated | Spoke | Tried | Reopened | Recorded | Reported | Noticed | Resumed | Stopped
-)
+    Began | Seated | Spoke | Tried | Reopened | Recorded | LocalRecord | Moved
+    | Reported | LocalFacts | Noticed | LocalNotice | Warned | Resumed | Stopped
+)  # fmt: skip

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 from msgspec import Struct, field
@@ -106,14 +106,13 @@ class Floor(Protocol):
     def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
         """Put the user's words on the record. A leading `@seat` addresses one seat."""
 
-    async def remember(self, key: str, produce: Callable[[], Awaitable[Any]]) -> Any:
-        """Run `produce` once in the life of the session, and keep its JSON value."""
-
-    def recall(self, key: str) -> Any: ...
+    def move_after_ruling(self, round_number: int) -> Answer | None:
+        """The user's wish for another round, if they came back from the ruling on this one."""
 
     def seat(self, seat_ids: Sequence[str]) -> None:
         """Keep these speakers at the table and bench the others."""
 
-    def notice(self, message: Message) -> None: ...
+    def notice(self, message: Message, *, private: bool = False) -> None:
+        """Tell the user, once. A `private` notice is left out of exports."""
 
     def report(self, **facts: Any) -> None: ...

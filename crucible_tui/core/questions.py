@@ -53,7 +53,6 @@ ANOTHER_ROUND, TO_VERDICT = "round", "verdict"
 class NextMove(Struct, frozen=True):
     """Between rounds: another round, with or without an `argument`, or the verdict."""
 
-    key: str
     round: int
     converged: bool
     unattended: str

@@ -10,6 +10,7 @@ import msgspec
 from crucible_tui.core import events
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.questions import Answer
 from crucible_tui.core.records import USER, Seat, Status, Turn, Usage, total
 
 FOLLOWUP = "followup"
@@ -42,6 +43,8 @@ class State:
         self.turns: dict[str, Turn] = {}
         self.drafts: dict[str, str] = {}
         self.records: dict[str, Any] = {}
+        self.moves: dict[int, Answer] = {}
+        self.moves_after_ruling: dict[int, Answer] = {}
         self.facts: dict[str, Any] = {}
         self.notices: list[Message] = []
         # A log that ends without saying how was cut off.
@@ -68,6 +71,8 @@ class State:
                 self.seats = {seat.id: seat for seat in seats}
             case events.Recorded(key, value):
                 self.records[key] = value
+            case events.Moved(number, answer, after_ruling):
+                (self.moves_after_ruling if after_ruling else self.moves)[number] = answer
             case events.Reported(facts):
                 self.facts.update(facts)
             case events.Noticed(notice):

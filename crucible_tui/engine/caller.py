@@ -11,7 +11,7 @@ from functools import partial
 from msgspec import Struct
 
 from crucible_tui.core import limits
-from crucible_tui.core.events import Noticed, Tried
+from crucible_tui.core.events import Tried, Warned
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Piece, Request, Text, WorkDir
 from crucible_tui.core.messages import Halt, Message
@@ -46,15 +46,11 @@ class Caller:
         width = session.state.brief.parallel
         self._width = asyncio.Semaphore(width) if width else nullcontext()
 
-    def notice(self, message: Message) -> None:
-        if message not in self._session.state.notices:
-            self._session.append(Noticed(message))
-
     def fitted(self, cue: Cue, lane: LaneInfo) -> Fitted:
         fitted = fit(cue.prompt, lane, cue.words, self._session.state.brief.language)
         if titles := fitted.shortened:
             what = ", ".join(titles[:3]) + (f" (+{len(titles) - 3})" if titles[3:] else "")
-            self.notice(Message.of("notice.shortened", lane=lane.name, what=what))
+            self._session.notice(Message.of("notice.shortened", lane=lane.name, what=what), Warned)
         return fitted
 
     async def call(
@@ -127,7 +123,7 @@ class Caller:
             )
             told = (n for n in self._session.state.notices if n.key == message.key)
             if all(notice.values["lane"] != info.name for notice in told):
-                self.notice(message)
+                self._session.notice(message, Warned)
 
 
 class _Clock:

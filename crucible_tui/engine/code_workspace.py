@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from crucible_tui.core.changes import Check, Patch, RunLimits
-from crucible_tui.core.events import Noticed, Recorded
+from crucible_tui.core.events import LocalNotice, Recorded
 from crucible_tui.core.floor import Job
 from crucible_tui.core.messages import Halt, Message
 from crucible_tui.core.questions import Answer, Form, UserQuestion
@@ -46,10 +46,6 @@ class LiveCodeWorkspace:
         self._allowed, self._recorded_allowed = allow_commands, allow_commands or own_commands
         self._one_question = asyncio.Lock()
 
-    def _notice(self, message: Message) -> None:
-        if message not in self._session.state.notices:
-            self._session.append(Noticed(message))
-
     async def _check_recorded_commands(self) -> None:
         async with self._one_question:
             commands = [*self.run_limits.setup, *self.run_limits.verify]
@@ -72,7 +68,7 @@ class LiveCodeWorkspace:
                 choice = (await self._ask(form)).choice
                 self._allowed = choice == "all"
         key = "notice.refused" if choice == "no" else "notice.permitted"
-        self._notice(Message.of(key, seat=live.seat, action=one_line(action, 300)))
+        self._session.notice(Message.of(key, seat=live.seat, action=one_line(action, 300)))
         return choice != "no"
 
     async def worktree(self, live: LiveTurn, job: Job) -> Path:
@@ -115,6 +111,8 @@ class LiveCodeWorkspace:
 
     async def close(self) -> None:
         for file in await self.worktrees.close():
-            self._notice(Message.of("notice.unfinished_work", file=str(file)))
+            self._session.notice(Message.of("notice.unfinished_work", file=str(file)), LocalNotice)
         for folder in self.worktrees.remaining:
-            self._notice(Message.of("notice.worktree_left", folder=str(folder)))
+            self._session.notice(
+                Message.of("notice.worktree_left", folder=str(folder)), LocalNotice
+            )

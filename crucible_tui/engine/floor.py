@@ -16,7 +16,7 @@ from crucible_tui.core.floor import Cue, Reader
 from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.names import split_address
-from crucible_tui.core.questions import Answer, UserQuestion
+from crucible_tui.core.questions import Answer, NextMove, UserQuestion
 from crucible_tui.core.records import USER, Brief, Seat, Turn, TurnKind, turn_id
 from crucible_tui.core.state import from_log
 from crucible_tui.engine import turns
@@ -177,10 +177,15 @@ class LiveFloor:
         return True
 
     async def ask(self, question: UserQuestion) -> Answer:
-        async def asked() -> Any:
-            return await self._ask(question)
-
-        return from_log(await self.remember(question.key, asked), Answer)
+        state = self._state
+        if isinstance(question, NextMove):
+            if question.round not in state.moves:
+                self._session.append(events.Moved(question.round, await self._ask(question)))
+            return state.moves[question.round]
+        if question.key not in state.records:
+            answer = msgspec.to_builtins(await self._ask(question))
+            self._session.append(events.Recorded(question.key, answer))
+        return from_log(state.records[question.key], Answer)
 
     def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
         key = turn_id(self.brief.format, phase, round_number, USER)
@@ -191,13 +196,8 @@ class LiveFloor:
             self._session.append(events.Spoke(replace(turn, started=now, ended=now)))
         return self._state.turns[key]
 
-    async def remember(self, key: str, produce: Callable[[], Awaitable[Any]]) -> Any:
-        if key not in self._state.records:
-            self._session.append(events.Recorded(key, msgspec.to_builtins(await produce())))
-        return self._state.records[key]
-
-    def recall(self, key: str) -> Any:
-        return self._state.records.get(key)
+    def move_after_ruling(self, round_number: int) -> Answer | None:
+        return self._state.moves_after_ruling.get(round_number)
 
     def seat(self, seat_ids: Sequence[str]) -> None:
         seats = [
@@ -207,8 +207,8 @@ class LiveFloor:
         if seats != list(self.seats.values()):
             self._session.append(events.Seated(seats))
 
-    def notice(self, message: Message) -> None:
-        self._caller.notice(message)
+    def notice(self, message: Message, *, private: bool = False) -> None:
+        self._session.notice(message, events.LocalNotice if private else events.Noticed)
 
     def report(self, **facts: Any) -> None:
         if not facts.items() <= self._state.facts.items():

@@ -86,7 +86,7 @@ class Runner:
         last = state.last_round
         ahead = any(t.round > last or t.kind != "speech" for t in self.session.live.values())
         ruled = any(turn.kind == "ruling" and turn.round >= last for turn in state.turns.values())
-        decided = ruled or any(key.endswith(f"/move/{last}") for key in state.records)
+        decided = ruled or last in state.moves
         return [] if ahead or decided else [t for t in state.gaps() if t.round == last]
 
     def retry(self, turn: Turn) -> None:

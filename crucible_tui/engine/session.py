@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from crucible_tui.core.events import Began, Event
+from crucible_tui.core.events import Began, Event, Noticed
 from crucible_tui.core.messages import Message
 from crucible_tui.core.records import TurnKind
 from crucible_tui.core.state import State
@@ -64,6 +64,11 @@ class Session:
             self.state.apply(event)
             for listener in self.listeners:
                 listener(event)
+
+    def notice(self, message: Message, kind: type[Noticed] = Noticed) -> None:
+        """Tell the user, unless they have been told already."""
+        if message not in self.state.notices:
+            self.append(kind(message))
 
     def save(self) -> bool:
         try:

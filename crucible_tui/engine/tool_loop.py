@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from crucible_tui.core.events import Recorded, Tried
+from crucible_tui.core.events import LocalRecord, Tried
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Lane, LaneError, Shape, WorkDir
 from crucible_tui.core.messages import CrucibleError, Message
@@ -104,7 +104,7 @@ class ToolLoop(Struct):
                     return replace(reply, text=clean(str(summary or "")))
                 step = _Step(reply.text, reply.usage.cost_usd or reply.usage.estimate_usd)
                 self.session.append(
-                    Tried(live.id, reply.usage), Recorded(key, msgspec.to_builtins(step))
+                    Tried(live.id, reply.usage), LocalRecord(key, msgspec.to_builtins(step))
                 )
                 cut = cut + 1 if reply.truncated and calls is None else 0
                 if cut == _MOST_CUT_STEPS:
@@ -120,7 +120,7 @@ class ToolLoop(Struct):
             # What is old is the first to be shortened.
             history[:-4] = [replace(material, priority=0) for material in history[:-4]]
         limits = {"steps": run_limits.max_steps, "cost": f"{run_limits.max_cost:g}"}
-        self.caller.notice(Message.of("notice.tool_limit", seat=live.seat, **limits))
+        self.session.notice(Message.of("notice.tool_limit", seat=live.seat, **limits))
         return Reply("", True, Usage(), self.cue.prompt)
 
     def _first_look(self) -> list[Material]:
@@ -196,7 +196,7 @@ class ToolLoop(Struct):
             outcome = _Outcome(clean(f"{doing}:\n{await self._use(call)}"))
         except (OSError, ValueError) as error:
             outcome = _Outcome(clean(f"{doing} failed, and nothing after it ran: {error}"), True)
-        self.session.append(Recorded(key, msgspec.to_builtins(outcome)))
+        self.session.append(LocalRecord(key, msgspec.to_builtins(outcome)))
         return outcome
 
     async def _use(self, call: Call) -> str:

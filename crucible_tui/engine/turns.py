@@ -93,7 +93,7 @@ async def rule(
     async def call(asked: Cue) -> Reply:
         reply = await caller.call(lane, asked, live)
         if reply.truncated:
-            caller.notice(Message.of("notice.truncated", seat=cue.seat, round=cue.round))
+            session.notice(Message.of("notice.truncated", seat=cue.seat, round=cue.round))
         return reply
 
     if (draft := session.state.drafts.get(live.id)) is None:

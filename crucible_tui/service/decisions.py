@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from pathlib import Path
 
-from crucible_tui.core.events import Recorded
+from crucible_tui.core.events import LocalRecord
 from crucible_tui.core.state import State
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.session import Session
@@ -66,7 +66,7 @@ def log_decision(
         path = Path(earlier["file"])
     else:
         DecisionLog(path)  # A file that can't be read is no attempt, and leaves no intent behind.
-        session.append(Recorded(_INTENT, {"file": str(path), "row": dict(row)}))
+        session.append(LocalRecord(_INTENT, {"file": str(path), "row": dict(row)}))
         append_row(path, row, headers(installation, installation.strings.language))
-    session.append(Recorded(_DONE, str(path)))
+    session.append(LocalRecord(_DONE, str(path)))
     return path

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from crucible_tui.core.changes import Patch, RunLimits
-from crucible_tui.core.events import Recorded, Reported
+from crucible_tui.core.events import LocalFacts, LocalRecord
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.state import State
 from crucible_tui.core.text import fold, one_line
@@ -65,12 +65,12 @@ async def deliver(
     # The user agreed to the text, and in a log from elsewhere the bytes could be anything.
     if describe(patch.data, "").diff != patch.diff:
         raise CrucibleError("error.patch_not_as_shown")
-    session.append(Recorded(_INTENT, "commit" if branch else "apply"))
+    session.append(LocalRecord(_INTENT, "commit" if branch else "apply"))
     if branch:
         branch = await worktrees.commit(patch, branch, one_line(state.question, 72))
     elif not (tried == "apply" and await worktrees.is_applied(patch)):
         await worktrees.apply(patch)
-    session.append(Recorded(_DONE, True), Reported({"delivered": branch or True}))
+    session.append(LocalRecord(_DONE, True), LocalFacts({"delivered": branch or True}))
     return Message.of("code.committed", branch=branch) if branch else Message.of("code.applied")
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from crucible_tui.core import events
 from crucible_tui.core.records import ContextFile
 from crucible_tui.service.installation import Installation
 from crucible_tui.storage.files import write_new
@@ -16,13 +15,6 @@ from crucible_tui.views.markdown import as_markdown, file_stem
 
 SUFFIXES = {"html": ".html", "md": ".md", "json": ".json", "session": ".jsonl"}
 _PRIVATE_OPTIONS = ("conversation", "past", "repository")
-_PRIVATE_FACTS = ("transcript", "delivered")
-# Records of what was done to this machine's files, and of what an executor read there.
-LOCAL_RECORDS = ("decision-log/", "transcript/", "delivery/", "steps/")
-# These tell of the user's other sessions, or of their folders.
-_PRIVATE_NOTICES = tuple(
-    f"notice.{name}" for name in ("similar", "existential", "unfinished_work", "worktree_left")
-)
 
 
 def shareable(log: Log) -> Log:
@@ -32,29 +24,18 @@ def shareable(log: Log) -> Log:
         context=[ContextFile(document.name) for document in brief.context],
         options={key: value for key, value in brief.options.items() if key not in _PRIVATE_OPTIONS},
     )
-    kept: list[events.Event] = []
-    for event in log.events:
-        match event:
-            case events.Recorded(key) if key.startswith(LOCAL_RECORDS):
-                pass
-            case events.Noticed(notice) if notice.key in _PRIVATE_NOTICES:
-                pass
-            case events.Reported(facts):
-                public = {key: value for key, value in facts.items() if key not in _PRIVATE_FACTS}
-                kept += [events.Reported(public)] if public else []
-            case _:
-                kept.append(event)
+    kept = [event for event in log.events if not event.private]
     return Log(log.path, replace(log.began, brief=brief), kept, log.unknown)
 
 
 def exported(installation: Installation, log: Log, kind: str, language: str | None = None) -> str:
-    if kind == "json":
-        return dumps(as_data(log.state(), installation.strings))
     shared = shareable(log)
     if kind == "session":
         unknown = b"".join(line + b"\n" for line in shared.unknown)
         return (encode([shared.began, *shared.events]) + unknown).decode(errors="replace")
     state = shared.state()
+    if kind == "json":
+        return dumps(as_data(state, installation.strings))
     strings = installation.locales[language or state.brief.language]
     if kind == "md":
         return as_markdown(state, strings)

@@ -10,16 +10,12 @@ from crucible_tui.core.records import ContextFile, Turn, Usage
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.engine.session import Session
 from crucible_tui.formats import format_named
-from crucible_tui.service.export import LOCAL_RECORDS
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.open_session import begin, reseated
 from crucible_tui.service.plan import Plan, check_rounds, plan_for
 from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.context import load_documents
 from crucible_tui.storage.session_log import Log, read_log
-
-# The flow raises every other notice again as it goes through the kept rounds.
-_KEPT_NOTICES = ("notice.shortened", "notice.unread")
 
 
 def _is_kept(turn: Turn, after: int) -> bool:
@@ -40,10 +36,9 @@ def kept_events(log: Log, after: int) -> list[events.Event]:
         match event:
             case events.Spoke(turn) if _is_kept(turn, after) and final.get(turn.id) is turn:
                 kept.append(events.Spoke(replace(turn, usage=Usage())))
-            case events.Recorded(key) if not key.startswith(LOCAL_RECORDS):
-                kept += [] if "/encore/" in key else [event]
-            case events.Noticed(notice) if notice.key in _KEPT_NOTICES:
-                kept.append(event)
+            # The flow reports and notices all the rest again, as it goes through the kept rounds.
+            case events.Recorded() | events.Moved(after_ruling=False) | events.Warned():
+                kept += [] if event.private else [event]
     return kept
 
 

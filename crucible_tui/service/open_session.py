@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec.structs import replace
 
 from crucible_tui import __version__
@@ -202,10 +201,9 @@ class OpenSession:
 
     def go_on(self, move: Answer) -> None:
         """Ask for another round after the ruling. `run` then holds it."""
-        key = f"{self.format.name}/encore/{self.state.last_round}"
         self.session.append(
             events.Resumed(time.time(), self.state.budget),
-            events.Recorded(key, msgspec.to_builtins(move)),
+            events.Moved(self.state.last_round, move, after_ruling=True),
         )
 
     async def follow_up(self, question: str, to: str | None) -> Turn:
@@ -228,7 +226,8 @@ class OpenSession:
         text = as_markdown(state, self.installation.locales[state.brief.language])
         path = write_new(self.installation.paths.transcripts, file_stem(state), ".md", text)
         self.session.append(
-            events.Reported({"transcript": str(path)}), events.Recorded("transcript/turns", size)
+            events.LocalFacts({"transcript": str(path)}),
+            events.LocalRecord("transcript/turns", size),
         )
         return path
 

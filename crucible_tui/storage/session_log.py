@@ -13,12 +13,14 @@ from typing import get_args
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from crucible_tui.core.events import LOG_VERSION, Began, Event
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.state import State
 from crucible_tui.core.text import clean_deep
 from crucible_tui.storage.files import explained, open_private, read_bytes, write_new
+from crucible_tui.storage.migration import from_version_1
 
 LOG_NAME = "session.jsonl"
 _LARGEST_LOG = 512 * 2**20
@@ -70,7 +72,7 @@ def read_log(path: Path) -> Log:
         if isinstance(version, int) and version > LOG_VERSION:
             raise CrucibleError("log.too_new", file=str(path), version=version)
         raise CrucibleError("log.not_a_session", file=str(path))
-    log = Log(path, began)
+    log = Log(path, replace(began, version=max(began.version, LOG_VERSION)))
     if began.version > LOG_VERSION:
         log.problems.append(Message.of("log.newer", file=str(path), version=began.version))
     damaged = []
@@ -79,7 +81,7 @@ def read_log(path: Path) -> Log:
             continue
         event = _decode(line, suspect)
         if event is not None and not isinstance(event, Began):
-            log.events.append(event)
+            log.events += from_version_1(event) if began.version == 1 else [event]
         elif isinstance(kind := _loose(line).get("event"), str) and kind not in _KNOWN:
             log.unknown.append(line)
         elif number == len(lines):

@@ -113,7 +113,7 @@ def test_the_list_follows_files_that_changed_behind_its_back(bench):
     [
         (lambda lines: [*lines[:2], b"{oops\n", *lines[3:]], "damaged at line 3", 2),
         (lambda lines: [*lines[:3], lines[3][:50]], "cut off", 2),
-        (lambda lines: [lines[0].replace(b'"version":1', b'"version":9'), *lines[1:]], "newer", 3),
+        (lambda lines: [lines[0].replace(b'"version":2', b'"version":9'), *lines[1:]], "newer", 3),
     ],
 )
 def test_a_harmed_file_shows_what_can_be_read_and_is_never_rewritten(bench, harm, message, turns):

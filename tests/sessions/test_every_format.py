@@ -35,7 +35,7 @@ def test_it_can_be_exported_replayed_questioned_and_forked(bench, name, tmp_path
         assert (
             data["turns"][0]["text"].split("\n")[0][-25:] in bench.run("export", "--to", kind).out
         )
-    assert bench.run("export", "--to", "json").data == data
+    assert bench.run("export", "--to", "json").data == data | {"transcript": None}
     assert bench.run("export", "--out", tmp_path / "sent.jsonl").status == 0
     sent = bench.run("replay", tmp_path / "sent.jsonl", "--json").data
     assert (sent["turns"], sent["ruling"]) == (data["turns"], data["ruling"])

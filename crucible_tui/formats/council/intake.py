@@ -123,7 +123,9 @@ async def guard(floor: Floor, options: Options, agenda: Agenda) -> None:
     given = (await floor.ask(form)).values
     advice = {"quick": Message.of("notice.no_action")} if not given.get("action") else {}
     advice |= {"reframe": Message.of("notice.nothing_new")} if not given.get("new") else {}
-    for remark in (*warnings, *advice.values()):
+    for remark in warnings:
+        floor.notice(remark, private=True)
+    for remark in advice.values():
         floor.notice(remark)
     if advice:
         form = Form(

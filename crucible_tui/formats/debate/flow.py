@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import msgspec
 from msgspec import Struct, field
 
 from crucible_tui.core import limits
@@ -36,9 +35,9 @@ async def run(floor: Floor) -> None:
             move = await debate.next_move()
         await debate.rule()
         # The user can come back from the verdict to argue another round.
-        if not (encore := floor.recall(f"debate/encore/{len(debate.rounds)}")):
+        if not (encore := floor.move_after_ruling(len(debate.rounds))):
             return
-        move = msgspec.convert(encore, Answer)
+        move = encore
 
 
 async def _find_topic(floor: Floor, options: Options) -> str:
@@ -107,7 +106,6 @@ class Debate(Struct):
             return Answer(TO_VERDICT)
         enough = firm >= 2 or held >= (brief.rounds or USUAL_ROUNDS)
         move = NextMove(
-            f"debate/move/{held}",
             held,
             converged=firm == 2,
             unattended=TO_VERDICT if enough else ANOTHER_ROUND,
