@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from crucible_tui.core.quotations import Source
+from crucible_tui.core.records import ContextFile
 from crucible_tui.core.text import estimate_tokens
 
 _FENCE_TAG = re.compile(r"<(?=\s*/?\s*material)", re.IGNORECASE)
@@ -15,7 +16,7 @@ CUT_MARK = "\n[… shortened to fit …]\n"
 
 
 class Material(Struct, frozen=True):
-    """Outside text for a seat to read. With a `turn` and `seat`, it can be quoted.
+    """Outside text for a seat to read. With a `turn` and `seat`, or a `file`, it can be quoted.
 
     When a prompt is too long, the lowest `priority` is shortened first. Material that is `whole`
     is never shortened: the call is refused instead.
@@ -28,6 +29,7 @@ class Material(Struct, frozen=True):
     names: tuple[str, ...] = ()
     priority: int = 1
     whole: bool = False
+    file: ContextFile | None = None
 
     def fenced(self) -> str:
         title = _FENCE_TAG.sub("&lt;", " ".join(self.title.replace('"', "'").split()))
@@ -59,4 +61,8 @@ class Prompt(Struct, frozen=True):
 
     @property
     def sources(self) -> list[Source]:
-        return [Source(m.turn, m.seat, m.text, m.names) for m in self.materials if m.turn]
+        return [
+            Source(name, m.seat, m.text, m.names, m.file)
+            for m in self.materials
+            if (name := m.file.name if m.file else m.turn)
+        ]

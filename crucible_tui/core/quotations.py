@@ -1,4 +1,4 @@
-"""Checks, in code, that a quotation was really said."""
+"""Checks, in code, that a quotation was really said or written."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from crucible_tui.core.records import USER, Quote
+from crucible_tui.core.records import USER, ContextFile, Place, Quote
 from crucible_tui.core.speech import LABEL_TAG, blockquotes, own_words, read_speech
 from crucible_tui.core.text import clean, fold, one_line
 
@@ -40,12 +40,17 @@ _QUOTATION_MARKS = "\"“”'‘’「」『』«»* "
 
 
 class Source(Struct, frozen=True):
-    """A turn as a seat was shown it. `names` are what the seat may call its speaker."""
+    """Something that can be quoted, as a seat was shown it: a turn, or a context file.
 
-    turn: str
+    A turn has its `id`, its `seat`, and the `names` that its speaker may be called. A `file` has
+    its name as its `id`.
+    """
+
+    id: str
     seat: str
     text: str
     names: tuple[str, ...] = ()
+    file: ContextFile | None = None
 
 
 class _Words:
@@ -153,15 +158,29 @@ def quotable_text(text: str, seat: str) -> str:
 
 
 def check_quote(text: str, sources: Sequence[Source], named: str = "") -> Quote:
-    """Trace a quotation to its turn. The speaker it names is tried first, then the latest turn."""
+    """Trace a quotation: to a file first, then to the speaker it names, then to the latest turn.
+
+    Files come first so that a seat which repeats one is not credited with its words.
+    """
     text, latest_first = one_line(clean(text)), sources[::-1]
     for words, name in _readings(text, sources):
         speaker = name or named
-        for source in sorted(latest_first, key=lambda s: not _is_named(s, speaker)):
-            if locate(words, quotable_text(source.text, source.seat)):
-                shown = LABEL_TAG.sub("", words).strip(_QUOTATION_MARKS)
-                return Quote(shown, verified=True, source=source.turn, seat=source.seat)
+        for source in sorted(latest_first, key=lambda s: (not s.file, not _is_named(s, speaker))):
+            if quote := _quoted_from(source, words):
+                return quote
     return Quote(text)
+
+
+def _quoted_from(source: Source, words: str) -> Quote | None:
+    shown = LABEL_TAG.sub("", words).strip(_QUOTATION_MARKS)
+    if source.file is None:
+        said = locate(words, quotable_text(source.text, source.seat))
+        return Quote(shown, True, source.id, source.seat) if said else None
+    # The seat may have been shown the file shortened, and its lines count in the whole.
+    whole = source.file.text or ""
+    if locate(words, source.text) and (spans := locate(words, whole)):
+        return Quote(shown, True, source.id, place=Place(whole.count("\n", 0, spans[0][0]) + 1))
+    return None
 
 
 def _readings(text: str, sources: Sequence[Source]) -> Iterator[tuple[str, str]]:
@@ -185,7 +204,7 @@ def _could_be_a_name(text: str) -> bool:
 
 
 def _is_named(source: Source, text: str) -> bool:
-    return any(fold(name) in fold(text) for name in (source.seat, *source.names))
+    return any(fold(name) in fold(text) for name in (source.seat or source.id, *source.names))
 
 
 def check_speech(body: str, sources: Sequence[Source]) -> list[Quote]:

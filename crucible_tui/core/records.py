@@ -97,8 +97,17 @@ def total(usages: Iterable[Usage]) -> Usage:
     )
 
 
+class Place(Record, frozen=True):
+    """A place in a file. Lines count from 1."""
+
+    line: int
+
+
 class Quote(Record, frozen=True):
-    """A checked quotation. In a speech, it takes up `lines` lines of the body from `line`."""
+    """A checked quotation. In a speech, it takes up `lines` lines of the body from `line`.
+
+    Its `source` is a turn's id or, where it has a `place`, a context file's name.
+    """
 
     text: str
     verified: bool = False
@@ -106,6 +115,7 @@ class Quote(Record, frozen=True):
     seat: str | None = None
     line: int = 0
     lines: int = 1
+    place: Place | None = None
 
     def at(self, line: int, lines: int) -> Quote:
         return replace(self, line=line, lines=lines)

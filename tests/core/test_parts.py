@@ -56,4 +56,4 @@ def test_a_schema_is_an_object_with_its_fields_in_the_declared_order():
     assert list(schema["properties"])[:3] == ["verdict", "reasoning", "evidence"]
     assert list(schema["$defs"]["Evidence"]["properties"]) == ["seat", "quote", "label"]
     assert "$defs" not in schema_of(QuickRuling)
-    assert "default" not in schema_of(Ranking)["$defs"]["Place"]["properties"]["scores"]
+    assert "default" not in schema_of(Ranking)["$defs"]["Rank"]["properties"]["scores"]

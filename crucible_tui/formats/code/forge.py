@@ -14,7 +14,7 @@ from crucible_tui.core.records import Brief, Seat
 from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.code import setup
 from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
-from crucible_tui.formats.shared.prompts import unattributed
+from crucible_tui.formats.shared.materials import unattributed
 from crucible_tui.formats.shared.table import speakers
 
 _REVIEW_WORDS = 200

@@ -31,7 +31,7 @@ class Grade(msgspec.Struct):
     follow_ups: list[str]
 
 
-class Place(msgspec.Struct):
+class Rank(msgspec.Struct):
     attempt: str
     scores: list[Score]
     scored: bool = True
@@ -45,5 +45,5 @@ def grade_in(turn: Turn) -> Grade:
     return from_log(turn.ruling, Grade)
 
 
-def places_in(turn: Turn) -> list[Place]:
-    return from_log((turn.ruling or {}).get("ranking"), list[Place])
+def places_in(turn: Turn) -> list[Rank]:
+    return from_log((turn.ruling or {}).get("ranking"), list[Rank])

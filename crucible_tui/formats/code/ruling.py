@@ -57,14 +57,14 @@ class Grade(Part):
     follow_ups: Annotated[list[str], _NoneIsEmpty] = []
 
 
-class Place(Part):
+class Rank(Part):
     attempt: Annotated[str, _LetterAlone, Upper]
     scores: list[Score] = []
     reason: str = ""
 
 
 class Ranking(Part):
-    ranking: Annotated[list[Place], NotEmpty]
+    ranking: Annotated[list[Rank], NotEmpty]
 
 
 def _one_score_each(scores: list[dict[str, Any]], criteria: Sequence[str]) -> list[int]:
@@ -186,9 +186,9 @@ class RankingReader(JsonReader):
 
     @property
     def schema(self) -> dict[str, Any]:
-        schema = limited(super().schema, "Place", "attempt", list(self._attempts))
+        schema = limited(super().schema, "Rank", "attempt", list(self._attempts))
         schema["properties"]["ranking"]["minItems"] = len(self._attempts)
-        return _scoring(schema, schema["$defs"]["Place"], self._criteria)
+        return _scoring(schema, schema["$defs"]["Rank"], self._criteria)
 
     def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
         places: dict[str, dict[str, Any]] = {}

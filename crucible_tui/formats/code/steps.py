@@ -15,11 +15,12 @@ from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.prompt import Material, Prompt
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.formats.base import options_of
-from crucible_tui.formats.code.grades import Place, places_in, unmet
+from crucible_tui.formats.code.grades import Rank, places_in, unmet
 from crucible_tui.formats.code.ruling import GradeReader, RankingReader
 from crucible_tui.formats.code.setup import RULING_WORDS, Options
 from crucible_tui.formats.shared.listings import listings
-from crucible_tui.formats.shared.prompts import background, prompt
+from crucible_tui.formats.shared.materials import context_files
+from crucible_tui.formats.shared.prompts import prompt
 from crucible_tui.formats.shared.table import letter, shuffled, speakers
 
 
@@ -48,7 +49,7 @@ class CodeSteps:
         self, template: str, seat: Seat, materials: Sequence[Material], **values: Any
     ) -> Prompt:
         """Every seat is given the same task and rubric, word for word."""
-        *files, _ = background(self.floor, "")
+        files = context_files(self.floor.brief)
         rubric = "\n".join(f"{n}. {text}" for n, text in enumerate(self.options.criteria, 1))
         shared = [
             Material("The task", self.floor.brief.question, whole=True),
@@ -130,7 +131,7 @@ class CodeSteps:
 
     async def rank(
         self, attempts: Sequence[Attempt], round_number: int = 1, reviews: Sequence[Material] = ()
-    ) -> list[tuple[Attempt, Place]]:
+    ) -> list[tuple[Attempt, Rank]]:
         """The attempts in the judge's order."""
         by_letter = {self.letter_of(attempt.seat): attempt for attempt in attempts}
         order = shuffled(self.floor, [attempt.turn for attempt in attempts])
@@ -144,7 +145,7 @@ class CodeSteps:
             return ranked
         raise CrucibleError("log.cannot_continue", detail=turn.id)
 
-    def crown(self, attempt: Attempt, place: Place, verified: bool | None) -> None:
+    def crown(self, attempt: Attempt, place: Rank, verified: bool | None) -> None:
         """The best of several need not be good, so what it lacks is said."""
         if numbers := ", ".join(map(str, unmet(place.scores))):
             self.floor.notice(Message.of("notice.winner_unmet", seat=attempt.seat, numbers=numbers))

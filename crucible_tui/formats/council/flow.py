@@ -20,7 +20,8 @@ from crucible_tui.formats.council.intake import Agenda, guard, take_in
 from crucible_tui.formats.council.ruling import reader_for
 from crucible_tui.formats.council.setup import CENTRAL_DUEL, CHAIR, FULL_MODES, Options
 from crucible_tui.formats.shared.anonymity import without_names
-from crucible_tui.formats.shared.prompts import all_said, background, prompt, unattributed
+from crucible_tui.formats.shared.materials import all_said, background, unattributed
+from crucible_tui.formats.shared.prompts import prompt
 from crucible_tui.formats.shared.table import gaps, planned_argument, shuffled, speakers
 
 

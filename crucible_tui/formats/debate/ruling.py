@@ -67,7 +67,7 @@ class DebateReader(JsonReader):
         verified = [piece for piece in ruling["evidence"] if piece["verified"]]
         for piece in verified:
             # A point is never shown as firmer than its speaker held it.
-            own = _label_in(next(s for s in sources if s.turn == piece["source"]), piece["quote"])
+            own = _label_in(next(s for s in sources if s.id == piece["source"]), piece["quote"])
             piece["label"] = max(piece["label"], own or piece["label"], key=LABELS.index)
         if unverified := len(ruling["evidence"]) - len(verified):
             reading.marks.append(Message.of("mark.unverified", count=unverified))

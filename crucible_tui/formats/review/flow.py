@@ -21,7 +21,8 @@ from crucible_tui.formats.review.setup import (
     Options,
 )
 from crucible_tui.formats.shared.listings import listings
-from crucible_tui.formats.shared.prompts import all_said, background, prompt
+from crucible_tui.formats.shared.materials import all_said, background
+from crucible_tui.formats.shared.prompts import prompt
 from crucible_tui.formats.shared.table import gaps, planned_argument, shuffled, speakers
 
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.state import FOLLOWUP, State
-from crucible_tui.formats.shared.prompts import all_said, background, prompt, said
+from crucible_tui.formats.shared.materials import all_said, background, said
+from crucible_tui.formats.shared.prompts import prompt
 
 
 async def follow_up(floor: Floor, state: State, seat_id: str, question: str) -> None:

@@ -131,7 +131,7 @@ def _trace_quotes(reading: Reading, ruling: dict[str, Any], sources: Sequence[So
             quote = check_quote(cited["quote"], sources, cited["seat"])
             cited.update(verified=quote.verified, source=quote.source)
             if quote.verified:
-                cited.update(seat=quote.seat, quote=quote.text)
+                cited.update(seat=quote.seat or "", quote=quote.text)
             else:
                 words = one_line(cited["quote"], 200)
                 reading.faults.append(f'Nobody said this word for word: "{words}"')
