@@ -17,15 +17,18 @@ from msgspec import Struct
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, clean_deep, nearest
+from crucible_tui.storage.paths import bundled
 
 T = TypeVar("T")
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# UTF-32's mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
+_SHIPPED = {bundled(folder) for folder in ("locales", "personas", "themes")}
 _READ_BYTES = 4 * 2**20
 
 
@@ -38,35 +41,42 @@ class Decoded(Struct, frozen=True):
 
 
 def decode(data: bytes, name: str) -> Decoded:
-    for mark, codec in _MARKS:
-        if data.startswith(mark):
-            try:
-                return Decoded(data[len(mark) :].decode(codec), codec, mark)
-            except UnicodeDecodeError as error:
-                raise CrucibleError("error.encoding", file=name, detail=error.reason) from error
-    if b"\0" in data or data.startswith(_BINARY_STARTS):
+    """A file's text, in the encoding that its byte-order mark states or else that chardet finds."""
+    mark = next(filter(data.startswith, _MARKS), b"")
+    if not mark and (b"\0" in data or data.startswith(_BINARY_STARTS)):
         raise CrucibleError("error.binary", file=name)
-    with suppress(UnicodeDecodeError):
-        return Decoded(data.decode())
-    with suppress(UnicodeDecodeError):
-        if _is_korean(text := data.decode("cp949")):
-            return Decoded(text, "cp949")
-    salvage = data.decode(errors="replace")
-    if 2 * salvage.count("\ufffd") < sum(not character.isascii() for character in salvage):
-        # Mostly good UTF-8, which Windows-1252 would turn into nonsense without a word.
-        line = salvage.count("\n", 0, salvage.index("\ufffd")) + 1
-        raise CrucibleError("error.mixed_encoding", file=name, line=line)
+    codec = _MARKS.get(mark) or _detected_codec(data)
+    if not mark and codec != "utf-8":
+        _refuse_damaged_utf8(data, name)
+    if not codec:
+        raise CrucibleError("error.binary", file=name)
     try:
-        return Decoded(data.decode("cp1252"), "cp1252")
+        return Decoded(data[len(mark) :].decode(codec), codec, mark)
     except UnicodeDecodeError as error:
         raise CrucibleError("error.encoding", file=name, detail=error.reason) from error
 
 
-def _is_korean(text: str) -> bool:
-    """Windows-1252 often decodes as CP949 too, but then to rare syllables."""
-    wide = [character.encode("cp949") for character in text if not character.isascii()]
-    common = [pair for pair in wide if min(pair) >= 0xA1]
-    return len(common) >= 0.6 * len(wide) and any(0xB0 <= pair[0] <= 0xC8 for pair in common)
+def _detected_codec(data: bytes) -> str | None:
+    import chardet  # Slow to load, and a first screen of shipped files has no need of it.
+
+    # Lines that are ASCII or repeated tell nothing, and would drown a long file's few Korean words.
+    telling = dict.fromkeys(line for line in data.splitlines() if not line.isascii())
+    lines = b"".join(b"\n%b\n" % line for line in telling)
+    found = chardet.detect(
+        lines,
+        include_encodings=("utf-8", "cp949", "cp1252"),
+        max_bytes=len(lines) + 1,
+        compat_names=False,
+    )
+    return found["encoding"]
+
+
+def _refuse_damaged_utf8(data: bytes, name: str) -> None:
+    """One bad byte makes chardet call UTF-8 Windows-1252, in which all the rest is nonsense."""
+    text = data.decode(errors="replace")
+    if 0 < 2 * text.count("\ufffd") < sum(not character.isascii() for character in text):
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise CrucibleError("error.mixed_encoding", file=name, line=line)
 
 
 @contextmanager
@@ -107,12 +117,11 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return parse_toml(read_bytes(path), path)
-
-
-def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
+    # Our own files are known to be UTF-8.
+    shipped = _SHIPPED.intersection(path.parents)
     try:
-        table: dict[str, Any] = clean_deep(tomllib.loads(clean_text(data, str(path))))
+        text = read_bytes(path).decode() if shipped else read_text(path)
+        table: dict[str, Any] = clean_deep(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise CrucibleError("error.toml", file=str(path), detail=str(error)) from error
     return table

@@ -1,16 +1,19 @@
 """Files as people really save them."""
 
+import codecs
 import json
 from pathlib import Path
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from crucible_tui.core.limits import FILE_BYTES
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.config import load_config
 from crucible_tui.storage.context import load_documents, standing_files
 from crucible_tui.storage.conversation import read_conversation
-from crucible_tui.storage.files import read_text, write_new
+from crucible_tui.storage.files import decode, read_text, write_new
 from crucible_tui.storage.personas import load_personas
 from crucible_tui.storage.themes import Themes
 
@@ -117,9 +120,41 @@ def test_context_files_are_found_in_any_case_and_read_once(save):
     ]
 
 
-@pytest.mark.parametrize("text", ["Café – “naïve” €5", "Größe über", "¿Sí? Años"])
-def test_windows_1252_is_not_taken_for_korean(text):
-    assert read_text(saved("a.md", text.encode("cp1252"))) == text
+TEXTS = [
+    *("ok", "It’s fine.", "€5", "Café – “naïve” €5", "\x1b[31mred\x1b[0m", "¿Sí? Años"),
+    *("café", "Noël", "« Oui »", "L’équipe a décidé de reporter la livraison."),
+    *("Öl", "ÄÖÜ", "Größe über", "OTTO Größe", "Die Geschäftsführung möchte noch warten."),
+    *("네", "배포", "ㅋㅋ", "똠방각하", "MZ세대 마케팅", "예산은 0원이고, 금요일에 배포합니다."),
+]
+ENGLISH = "The vendor charges more every year, and the team has no time to build this.\n"
+CODECS = [
+    *((codec, b"") for codec in ("utf-8", "cp949", "cp1252")),
+    ("utf-8", codecs.BOM_UTF8),
+    ("utf-16-le", codecs.BOM_UTF16_LE),
+    ("utf-16-be", codecs.BOM_UTF16_BE),
+]
+
+
+@pytest.mark.parametrize("words", TEXTS)
+def test_text_reads_right_and_writes_back_to_the_same_bytes(words):
+    korean = any("ㄱ" <= character <= "힣" for character in words)
+    ways = [way for way in CODECS if way[0] != ("cp1252" if korean else "cp949")]
+    # Alone, as a whole file of it, and once after 300 kB of English.
+    for text in (words, f"{words}\r\n" * 200, f"{ENGLISH * 4000}{words}\n"):
+        for codec, mark in ways:
+            found = decode(data := mark + text.encode(codec), "a.md")
+            assert (found.text == text, found.mark) == (True, mark), (codec, len(text))
+            assert found.mark + found.text.encode(found.codec) == data
+            assert found.codec == ("utf-8" if data.isascii() and not mark else codec)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+@example("")
+@example('<meta charset="windows-1252"> café')
+@example("# -*- coding: cp949 -*- é")
+@example("GIF89a 형식")
+def test_valid_utf8_is_never_taken_for_anything_else(text):
+    assert decode(f"a\n{text}".encode(), "a.md").text == f"a\n{text}"
 
 
 @pytest.mark.parametrize(
@@ -129,6 +164,11 @@ def test_windows_1252_is_not_taken_for_korean(text):
         (b"%PDF-1.7", "binary"),
         ("text".encode("utf-16")[:-1], "encoding"),
         ("예산은 없다\n".encode() + b"caf\xe9", "mixed_encoding.*'line': 2"),
+        ("Größe über Öl\n".encode() + b"caf\xe9s", "mixed_encoding.*'line': 2"),
+        ("예산은 없다".encode()[:-1], "mixed_encoding.*'line': 1"),
+        (codecs.BOM_UTF8 + b"caf\xe9s", "encoding"),
+        (b"\x81\x20\x8d\x20", "encoding"),
+        (b"\xe9\x01\x02\x03" * 50, "binary"),
         (b"a" * (FILE_BYTES + 1), "too_big"),
     ],
     ids=lambda value: value[:8],
