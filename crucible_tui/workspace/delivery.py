@@ -21,6 +21,8 @@ _GROUNDWORK = "Record uncommitted changes that the next commit builds on"
 
 
 class Delivery:
+    """The way from a session's patches into the user's repository."""
+
     def __init__(self, repository: Path, private: PrivateRepository) -> None:
         self._git, self._private = Git(repository), private
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -76,11 +75,11 @@ PATCH_OPTIONS = (
     "--src-prefix=a/",
     "--dst-prefix=b/",
 )
-_First = TypeVar("_First")
-_Second = TypeVar("_Second")
 
 
 class GitError(CrucibleError):
+    """A git command's failure, in git's own words."""
+
     def __init__(self, detail: str) -> None:
         self.detail = one_line(clean(detail), 400).removeprefix("fatal: ").rstrip(".")
         super().__init__("error.git", detail=self.detail)
@@ -206,16 +205,6 @@ class Git(Struct, frozen=True):
             if status:
                 errors.seek(0)
                 raise GitError(errors.read().decode(errors="replace"))
-
-
-async def both(first: Awaitable[_First], second: Awaitable[_Second]) -> tuple[_First, _Second]:
-    """Two jobs at once. A failure waits for the other job, so that no git is left running."""
-    one, other = await asyncio.gather(first, second, return_exceptions=True)
-    if isinstance(one, BaseException):
-        raise one
-    if isinstance(other, BaseException):
-        raise other
-    return one, other
 
 
 def find_repository(cwd: Path) -> Path:

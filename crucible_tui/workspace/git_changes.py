@@ -23,7 +23,9 @@ _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _SURELY_BINARY = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".woff", ".woff2", ".pyc")
 
 
-class Comparer:
+class ChangeReader:
+    """A reader of a repository's changes, as targets to review."""
+
     def __init__(self, repository: Path, name: str) -> None:
         self._git = Git(repository).using(f"core.bigFileThreshold={LARGEST_COMPARED}")
         self._name = name
@@ -49,7 +51,7 @@ class Comparer:
         others = self._git.ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
         nested = (path.removesuffix("/") for path in others if path.endswith("/"))
         return [
-            path for path in nested if not Comparer(self._git.folder / path, "").resolve("HEAD")
+            path for path in nested if not ChangeReader(self._git.folder / path, "").resolve("HEAD")
         ]
 
     def range(self, old: str, new: str, *, from_merge_base: bool) -> Target:

@@ -19,7 +19,6 @@ from crucible_tui.workspace.git import (
     Git,
     GitError,
     borrow_objects,
-    both,
     copy_index,
 )
 from crucible_tui.workspace.removal import remove
@@ -50,6 +49,8 @@ _IN_WORKTREES = ("submodule.recurse=false", "core.checkStat=default")
 
 
 class PrivateRepository:
+    """The bare repository that holds a session's base and every attempt's tree."""
+
     def __init__(self, session_folder: Path) -> None:
         self.session_folder = session_folder
         self.path = session_folder / "repo.git"
@@ -74,10 +75,8 @@ class PrivateRepository:
         user = Git(repository)
         wanted = ("index", "objects", "info/exclude", "info/attributes", "shallow", "lfs")
         asked = [word for name in wanted for word in ("--git-path", name)]
-        layout, head = await both(
-            user.text("rev-parse", "--show-object-format", *asked),
-            user.text("rev-parse", "--verify", "--quiet", "HEAD", fine=(0, 1)),
-        )
+        layout = await user.text("rev-parse", "--show-object-format", *asked)
+        head = await user.text("rev-parse", "--verify", "--quiet", "HEAD", fine=(0, 1))
         hashing, *found = layout.split("\n")
         theirs = {name: repository / path for name, path in zip(wanted, found, strict=True)}
         remove(self.path)  # Half of one, from a process that was killed.
@@ -86,13 +85,13 @@ class PrivateRepository:
         for name in ("info/exclude", "info/attributes", "shallow"):
             with suppress(FileNotFoundError):
                 shutil.copyfile(theirs[name], self.path / name)
+        await self._set_up(user, hashing, theirs["lfs"])
         with self.scratch_index() as index:
             copy_index(theirs["index"], index)
             git = user.using(
                 *_WHOLE_TREE, GIT_INDEX_FILE=index, GIT_OBJECT_DIRECTORY=self.path / "objects"
             )
-            setting_up = self._set_up(user, hashing, theirs["lfs"])
-            tree, _ = await both(_present_files(git, ours), setting_up)
+            tree = await _present_files(git, ours)
         parent = ("-p", head) if head else ()
         base = await self.git.using(**IDENTITY).text(
             "commit-tree", *parent, "-m", "The files as the session found them", tree

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-
-from crucible_tui.storage.processes import run_quietly
 
 
 def remove(path: Path) -> None:
@@ -24,12 +21,6 @@ def remove(path: Path) -> None:
             for name in folders:
                 _unlock(Path(parent, name))
         shutil.rmtree(path, ignore_errors=True)
-
-
-async def remove_large(path: Path) -> None:
-    await run_quietly(["rm", "-rf", "--", str(path)])
-    if os.path.lexists(path):
-        await asyncio.to_thread(remove, path)
 
 
 def _unlock(folder: Path) -> None:

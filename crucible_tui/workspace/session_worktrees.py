@@ -14,18 +14,18 @@ from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import clean_path
 from crucible_tui.storage.files import decode, explained, write_atomically
-from crucible_tui.workspace.commands import run_command
 from crucible_tui.workspace.delivery import Delivery
 from crucible_tui.workspace.leftovers import clear, folders_in
 from crucible_tui.workspace.patches import describe, file_safe, patch_file
 from crucible_tui.workspace.private_repository import PrivateRepository
-from crucible_tui.workspace.worktree import Note, Worktree
+from crucible_tui.workspace.shell_commands import run_command
+from crucible_tui.workspace.worktree import Worktree, WorktreeNote
 
 _SETUP_LINES = 40
 
 
 class SessionWorktrees:
-    """Calls for different names may run at once. Those for one name take turns."""
+    """A session's worktrees, by name. Calls for one name take turns; others may run at once."""
 
     def __init__(
         self,
@@ -104,14 +104,10 @@ class SessionWorktrees:
             tree = await self._private.tree_with(patch.data)
             label = f"{worktree.path.name}-verify"
             note = worktree.note() or await self._make(worktree, tree, label)
-            # One look does for saving and resetting, unless setup has left files of its own.
-            ready = not self._setup and note.saved == tree and await worktree.holds_only(tree)
-            if not ready:
-                await worktree.save_unfinished(note)
+            await worktree.save_unfinished(note)
             note.verifying = True
             worktree.write(note)
-            if not ready:
-                await worktree.reset(note, tree)
+            await worktree.reset(note, tree)
             checks: list[Check] = []
             for command in commands:
                 checks.append(await self._command(command, worktree))
@@ -208,8 +204,8 @@ class SessionWorktrees:
             files.append(patch_file(label))
         return next(filter(Path.exists, (self._session / file for file in files)), None)
 
-    async def _make(self, worktree: Worktree, tree: str, label: str) -> Note:
-        note = Note(label, tree)
+    async def _make(self, worktree: Worktree, tree: str, label: str) -> WorktreeNote:
+        note = WorktreeNote(label, tree)
         await worktree.check_out(tree)
         for command in self._setup:
             check = await self._command(command, worktree)
@@ -234,13 +230,13 @@ class SessionWorktrees:
         return await task
 
 
-def _ready(worktree: Worktree) -> Note:
+def _ready(worktree: Worktree) -> WorktreeNote:
     if note := worktree.note():
         return note
     raise CrucibleError("error.worktree_gone", folder=str(worktree.path))
 
 
-async def _end_verify(worktree: Worktree, note: Note) -> None:
+async def _end_verify(worktree: Worktree, note: WorktreeNote) -> None:
     """Left until the worktree is used again, which after most verifies it never is."""
     if note.verifying:
         await worktree.reset(note, note.saved)

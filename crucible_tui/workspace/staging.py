@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 
-from crucible_tui.workspace.git import Git, both
+from crucible_tui.workspace.git import Git
 
 # What running a project leaves behind, whether or not the project thought to ignore it.
 CACHE_FOLDERS = (
@@ -45,7 +45,7 @@ async def unlisted(git: Git) -> list[str]:
 
 async def stage(git: Git, skip: Callable[[str], bool], *, enter_repositories: bool) -> str:
     """Record the files as they are, and return their tree."""
-    differing, others = await both(changed(git), unlisted(git))
+    differing, others = await changed(git), await unlisted(git)
     statuses = {
         path: status
         for path, status in differing.items()

@@ -15,7 +15,7 @@ from crucible_tui.storage.files import decode, explained, read_bytes, read_limit
 from crucible_tui.workspace.diffs import review_sections
 from crucible_tui.workspace.exclusions import reason_to_leave_out
 from crucible_tui.workspace.git import find_repository
-from crucible_tui.workspace.git_changes import LARGEST_COMPARED, Comparer
+from crucible_tui.workspace.git_changes import LARGEST_COMPARED, ChangeReader
 
 # The most of a patch to take from standard input. What is left out of it does not count as target.
 PATCH_BYTES = LARGEST_COMPARED
@@ -29,7 +29,7 @@ def read_target(argument: str | None, base: str | None, cwd: Path) -> Target | N
     argument = (argument or "").strip()
     if argument in ("", "diff"):
         name = f"diff {base}" if base else "diff"
-        return Comparer(find_repository(cwd), name).uncommitted(base)
+        return ChangeReader(find_repository(cwd), name).uncommitted(base)
     if base:
         raise CrucibleError("error.base_needs_diff")
     if "\0" in argument:
@@ -44,8 +44,8 @@ def read_target(argument: str | None, base: str | None, cwd: Path) -> Target | N
         return None
     if ends := _RANGE.fullmatch(argument):
         old, new = ends[1] or "HEAD", ends[3] or "HEAD"
-        comparer = Comparer(find_repository(cwd), argument)
-        return comparer.range(old, new, from_merge_base=ends[2] == "...")
+        changes = ChangeReader(find_repository(cwd), argument)
+        return changes.range(old, new, from_merge_base=ends[2] == "...")
     return _read_commit(argument, cwd)
 
 
@@ -75,13 +75,13 @@ def _read_commit(word: str, cwd: Path) -> Target | None:
     # Korean can ask a whole question without a space.
     like_question = not like_path and not word.isascii()
     try:
-        comparer = Comparer(find_repository(cwd), word)
+        changes = ChangeReader(find_repository(cwd), word)
     except CrucibleError:
         if not (like_path or like_question):
             raise
     else:
-        if commit := comparer.resolve(word):
-            return comparer.commit(commit)
+        if commit := changes.resolve(word):
+            return changes.commit(commit)
     if like_question:
         return None
     raise CrucibleError("error.no_target", name=word)

@@ -26,7 +26,10 @@ _NESTED_REPEAT = re.compile(r"(?<!\\)\((?:[^()]*[+*}][^()]*|[^()]*\|[^()]*)(?<!\
 
 
 class FileTools:
-    """Each tool returns bounded text, or raises OSError or ValueError with what to do instead."""
+    """The tools with which a model reads and edits one worktree.
+
+    Each returns bounded text, or raises OSError or ValueError with what to do instead.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))

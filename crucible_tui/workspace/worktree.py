@@ -4,32 +4,25 @@ from __future__ import annotations
 
 import asyncio
 import os
-import time
-from bisect import bisect_left
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from crucible_tui.storage.files import private_folder, write_atomically
-from crucible_tui.storage.processes import run_quietly
-from crucible_tui.workspace.git import Git, both, copy_index
+from crucible_tui.workspace.git import Git, copy_index
 from crucible_tui.workspace.patches import patch_file
 from crucible_tui.workspace.private_repository import PrivateRepository
-from crucible_tui.workspace.removal import remove, remove_large
+from crucible_tui.workspace.removal import remove
 from crucible_tui.workspace.staging import changed, listing, stage, unlisted
 
-_BACKDATED_SECONDS = 4
-# Backdating files, with git's one more reading of them, takes about this share of the time that
-# writing them took, on a fast disk or a busy one. It only picks the quicker of two safe ways.
-_BACKDATING_SHARE = 0.5
-# The clock that stamps files lags, by less than this.
-_CLOCK_TICK = 0.02
 
+class WorktreeNote(msgspec.Struct):
+    """What a later process must know of a worktree to save its work.
 
-class Note(msgspec.Struct):
-    """Written once a worktree is ready, and deleted once its work is saved. So a worktree with no
-    note holds nothing to lose. Paths are bytes, since they need not be valid text."""
+    It is written once the worktree is ready, and deleted once its work is saved. So a worktree with
+    no note holds nothing to lose. Paths are bytes, since they need not be valid text.
+    """
 
     label: str
     # The last state of the files that exists somewhere else too.
@@ -44,6 +37,8 @@ class Note(msgspec.Struct):
 
 
 class Worktree:
+    """The folder in which one attempt is written and verified."""
+
     def __init__(self, private: PrivateRepository, path: Path) -> None:
         self._private, self.path = private, path
         self._record = private.path / "worktrees" / path.name
@@ -54,16 +49,16 @@ class Worktree:
             GIT_WORK_TREE=path, GIT_INDEX_FILE=self._index
         )
 
-    def note(self) -> Note | None:
+    def note(self) -> WorktreeNote | None:
         """None unless the worktree was finished and still exists."""
         if self.path.is_symlink() or not self.path.is_dir():
             return None
         try:
-            return msgspec.json.decode((self._kept / "note.json").read_bytes(), type=Note)
+            return msgspec.json.decode((self._kept / "note.json").read_bytes(), type=WorktreeNote)
         except FileNotFoundError:
             return None
 
-    def write(self, note: Note) -> None:
+    def write(self, note: WorktreeNote) -> None:
         write_atomically(self._kept / "note.json", msgspec.json.encode(note))
 
     def usable_by_git(self) -> bool:
@@ -85,46 +80,14 @@ class Worktree:
             add = ("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout")
             await self._private.git.run(*add, self.path, self._private.base)
         await self._git.run("read-tree", "--reset", "-u", tree)
-        await self._settle()
         copy_index(self._index, self._record / "index")
 
-    async def _settle(self) -> None:
-        """Git reads every file that is as new as the index, to the second, at every look. So the
-        index is made newer than the files, after which any edit shows in their times."""
-        paths = await self._git.names("ls-files", "-z")
-        edge = int(self._index.stat().st_mtime)
-
-        def written(path: str) -> float:
-            with suppress(OSError):
-                return os.lstat(self.path / path).st_mtime
-            return edge
-
-        # They were written in this order. One that is missed is only read more often.
-        new = paths[bisect_left(paths, float(edge), key=written) :]
-        if not new:
-            return
-        now = time.time()
-        until_next_second = edge + 1 + _CLOCK_TICK - now
-        if until_next_second < (now - written(new[0])) * _BACKDATING_SHARE:
-            await asyncio.sleep(until_next_second)
-            self._index.touch()
-        else:
-            await self._backdate(new, edge - _BACKDATED_SECONDS)
-
-    async def _backdate(self, paths: list[str], when: int) -> None:
-        earlier = self._kept / "earlier"
-        earlier.touch()
-        os.utime(earlier, (when, when))
-        touch = ["xargs", "-0", "touch", "-chr", str(earlier), "--"]
-        await run_quietly(touch, self.path, listing(paths))
-        await self._git.run("update-index", "-q", "--ignore-submodules", "--refresh")
-
-    async def note_setup(self, note: Note) -> None:
+    async def note_setup(self, note: WorktreeNote) -> None:
         note.made = set(map(os.fsencode, await unlisted(self._git)))
         note.installed = set(map(os.fsencode, await self._everything_unlisted()))
         note.altered = [self._signature(path) for path in await changed(self._git)]
 
-    async def work(self, note: Note) -> str:
+    async def work(self, note: WorktreeNote) -> str:
         """The tree of the attempt as it stands."""
         if note.verifying:
             return note.saved
@@ -132,7 +95,7 @@ class Worktree:
         setups = self._still_as_setup_left(note) | set(map(os.fsdecode, note.made))
         return await stage(self._git, setups.__contains__, enter_repositories=True)
 
-    async def save_unfinished(self, note: Note) -> Path | None:
+    async def save_unfinished(self, note: WorktreeNote) -> Path | None:
         """Save whatever would be lost with the worktree, and return the file if there was any."""
         tree = await self.work(note)
         if tree == note.saved:
@@ -143,21 +106,15 @@ class Worktree:
         self.write(note)
         return file
 
-    async def holds_only(self, tree: str) -> bool:
-        """Whether the files are this tree and no more, not even ignored ones."""
-        on_disk = both(self._everything_unlisted(), changed(self._git))
-        (others, edited), differing = await both(on_disk, self._listed_unlike(tree))
-        return not (others or edited or differing)
-
-    async def reset(self, note: Note, tree: str) -> None:
+    async def reset(self, note: WorktreeNote, tree: str) -> None:
         """Leave exactly this tree, and what setup did. Only files that differ are written."""
         self._break_lock()
-        differing = await self._listed_unlike(tree)
+        differing = await self._git.names("diff-index", "-z", "--cached", "--name-only", tree)
         if differing:
             await self._git.run("read-tree", "--reset", tree)
         installed = set(map(os.fsdecode, note.installed))
         kept_folders = tuple(path for path in installed if path.endswith("/"))
-        others, edited = await both(self._everything_unlisted(), changed(self._git))
+        others, edited = await self._everything_unlisted(), await changed(self._git)
         # Ignored files go too: tests that pass only with one would not pass for the user.
         for path in others:
             if path in installed or path.startswith(kept_folders):
@@ -174,16 +131,12 @@ class Worktree:
 
     async def remove(self) -> None:
         (self._kept / "note.json").unlink(missing_ok=True)
-        if os.path.lexists(self.path):
-            await remove_large(self.path)
+        await asyncio.to_thread(remove, self.path)
         remove(self._record)
         remove(self._kept)
 
     async def _everything_unlisted(self) -> list[str]:
         return await self._git.names("ls-files", "-z", "--others", "--directory")
-
-    async def _listed_unlike(self, tree: str) -> list[str]:
-        return await self._git.names("diff-index", "-z", "--cached", "--name-only", tree)
 
     def _break_lock(self) -> None:
         """One task at a time uses this index, so a lock on it is a killed git's."""
@@ -196,6 +149,6 @@ class Worktree:
             return os.fsencode(path), -1, -1
         return os.fsencode(path), status.st_size, status.st_mtime_ns
 
-    def _still_as_setup_left(self, note: Note) -> set[str]:
+    def _still_as_setup_left(self, note: WorktreeNote) -> set[str]:
         paths = {os.fsdecode(entry[0]): entry for entry in note.altered}
         return {path for path, entry in paths.items() if self._signature(path) == entry}

@@ -12,33 +12,42 @@ from crucible_tui.workspace.leftovers import sweep
 from tests.support.bench import descendants, wait_for, wait_until_gone
 from tests.workspace.repos import git, write
 
-# Stops for good just after it has started its nth program with a given word in its arguments.
+# Stops for good just after it has started its nth program with a given word in its arguments,
+# or else halfway through removing its worktree.
 _VICTIM = """
-import asyncio, sys, time
+import asyncio, shutil, sys, time
 from pathlib import Path
 from crucible_tui.core.changes import Patch
 from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.processes import Child
 from crucible_tui.storage.session_log import LogWriter
-from crucible_tui.workspace.session_worktrees import Workshop
+from crucible_tui.workspace.session_worktrees import SessionWorktrees
 
 paths, word, left, start = Paths.find(), sys.argv[2], int(sys.argv[3]), Child.start
 lock = LogWriter(paths.sessions / "s1/session.jsonl")
+
+def stop():
+    print("stopped", flush=True)
+    time.sleep(60)
+
+def remove_half(path, **options):
+    (path / "a.py").unlink()
+    stop()
 
 async def counted(argv, **options):
     global left
     child, left = await start(argv, **options), left - (word in argv)
     if not left:
-        print("stopped", flush=True)
-        time.sleep(60)
+        stop()
     return child
 
 async def main():
-    shop = Workshop(Path(sys.argv[1]), paths.sessions / "s1", paths.data / "worktrees/s1")
+    shop = SessionWorktrees(Path(sys.argv[1]), paths.sessions / "s1", paths.data / "worktrees/s1")
     tree = await shop.worktree("p1", Patch(), "turn")
     (tree / "work").write_text("precious")
     Path("worked").touch()
     await shop.verify("p1", Patch(), ["echo junk > a.py"])
+    shutil.rmtree = remove_half
     await shop.close()
 
 Child.start = counted
@@ -56,7 +65,7 @@ asyncio.run(main())
         ("diff-files", 2, True),
         ("--directory", 1, True),
         ("sh", 1, False),
-        ("rm", 1, True),
+        ("while removing", 1, True),
     ],
 )
 async def test_kill_9_loses_nothing(word, nth, swept, project, open_shop, tmp_path):
@@ -67,7 +76,7 @@ async def test_kill_9_loses_nothing(word, nth, swept, project, open_shop, tmp_pa
             assert victim.stdout.readline() == b"stopped\n"
             remaining = open_shop().remaining
             assert await sweep(Paths.find()) == []  # The session is still alive.
-            assert word == "rm" or all(tree.exists() for tree in remaining)
+            assert all(tree.exists() for tree in remaining)
             children = descendants(victim.pid)
         finally:
             victim.kill()

@@ -8,9 +8,8 @@ import pytest
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.workspace import worktree
-from crucible_tui.workspace.commands import OUTPUT_BYTES
 from crucible_tui.workspace.git import find_repository
+from crucible_tui.workspace.shell_commands import OUTPUT_BYTES
 from tests.support.bench import wait_until_gone
 from tests.workspace.repos import Repo, files_in, git, write
 
@@ -82,19 +81,17 @@ async def test_every_kind_of_change_applies_back(project, open_shop, session):
     assert files_in(project.path) == made and project.fingerprint()["index"] == index
 
 
-@pytest.mark.parametrize("way", ["wait", "backdate", "backdating fails"])
-async def test_an_instant_edit_of_the_same_size_is_seen(way, project, open_shop, monkeypatch):
-    monkeypatch.setattr(worktree, "_BACKDATING_SHARE", 1e6 if way == "wait" else -1e6)
-    if way == "backdating fails":
-        monkeypatch.setattr(worktree, "run_quietly", lambda *_: asyncio.sleep(0))
+@pytest.mark.parametrize("pause", [0, 1.1], ids=["at once", "a second later"])
+async def test_an_instant_edit_of_the_same_size_is_seen(pause, project, open_shop):
+    """Git compares times to the second, so such an edit shows in neither size nor time."""
     project.write({"-x y.py": "old\n"})
     shop = open_shop()
     folder = await shop.worktree("p1", Patch(), "p1")
     assert git(folder, "diff-files") == ""
-    if way != "backdating fails":
-        index = folder / git(folder, "rev-parse", "--git-path", "index").strip()
-        assert (folder / "-x y.py").stat().st_mtime < int(index.stat().st_mtime)
     (folder / "-x y.py").write_text("new\n")
+    await asyncio.sleep(pause)
+    assert git(folder, "diff", "--name-only") == "-x y.py\n"
+    assert (await shop.verify("p1", Patch(), ["grep old './-x y.py'"]))[0].passed
     assert (await shop.collect("p1", "p1")).files == ["-x y.py"]
 
 
