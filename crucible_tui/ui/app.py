@@ -6,19 +6,19 @@ import asyncio
 import gc
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import cached_property
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from textual import _xterm_parser, constants, events
-from textual.app import App
+from textual import events
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.formats import CODE_MOVES
+from crucible_tui.lanes.faults import redact
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.themes import DEFAULT_THEME
@@ -26,17 +26,14 @@ from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.keys import Keymap
 from crucible_tui.ui.screens.home import Home
+from crucible_tui.ui.textual_internals import AppWithCrashReport, adjust_key_parser
 
 if TYPE_CHECKING:
     from crucible_tui.core.state import State
     from crucible_tui.storage.session_log import Log
     from crucible_tui.ui.launcher import Launcher
 
-# An input method commits a whole word as one sequence, which Textual gives up on at 32 characters.
-_xterm_parser._MAX_SEQUENCE_SEARCH_THRESHOLD = 1024  # type: ignore[misc,unused-ignore]
-# The kitty protocol is never asked for, but a terminal that was left in it must still be read.
-vars(_xterm_parser)["constants"] = SimpleNamespace(**vars(constants) | {"DISABLE_KITTY_KEY": False})
-
+adjust_key_parser()
 
 _SETTLED_AFTER = 1.5
 
@@ -47,7 +44,7 @@ def _keep_pauses_short() -> None:
     gc.set_threshold(2000, 5, 50)
 
 
-class CrucibleApp(RoomNode, App[None], inherit_bindings=False):
+class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
     TITLE = "Crucible"
     CSS_PATH = "crucible.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -200,23 +197,14 @@ class CrucibleApp(RoomNode, App[None], inherit_bindings=False):
     async def action_quit(self) -> None:
         self.spawn(self.launcher.quit())
 
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own crash screen prints local variables, and those can hold keys."""
-        import traceback
-
-        from rich.text import Text
-
-        from crucible_tui.lanes.faults import redact
-
+    def crash_report(self, error: Exception) -> str:
+        """The traceback, with no key in it. A refusal is left for the command line to word."""
         cause = getattr(error, "error", error)
         if isinstance(cause, CrucibleError):
             self.refusal = cause
-        report = "" if self.refusal else redact("".join(traceback.format_exception(cause)))
-        self._return_code = 1
-        if self._exception is None:
-            self._exception = error
-            self._exception_event.set()
-        self.panic(*([Text(report + self.t("app.crashed"))] if report else []))
+        if self.refusal:
+            return ""
+        return redact("".join(traceback.format_exception(cause))) + self.t("app.crashed")
 
     def copy(self, text: str) -> None:
         """Copy by escape sequence, and by a clipboard program for terminals that ignore it."""

@@ -14,6 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.ui.textual_internals import set_bindings
 
 if TYPE_CHECKING:
     from crucible_tui.storage.locales import Strings
@@ -45,10 +46,8 @@ class RoomNode:
 
     def bind_actions(self) -> None:
         # Textual's own keymap is applied afresh on every key, and has no place for jamo twins.
-        table = cast(DOMNode, self)._bindings.key_to_bindings
         for action in self.ACTIONS:
-            for binding in self.room.keymap.bindings(action):
-                table[binding.key] = [binding]
+            set_bindings(cast(DOMNode, self), self.room.keymap.bindings(action))
 
     def can(self, action: str) -> bool:
         """Whether an action, named by its last word, works right now."""

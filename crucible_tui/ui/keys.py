@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from textual.binding import Binding
-from textual.keys import Keys, _character_to_key, key_to_character
+from textual.keys import Keys, key_to_character
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import nearest
+from crucible_tui.ui.textual_internals import key_name
 
 DEFAULT_KEYS = {
     "app.help": "f1 ?",
@@ -133,7 +134,7 @@ class Keymap:
     def keys(self, action: str) -> list[str]:
         """Textual's names for the keys, with their twins on the Korean layout."""
         keys = self._keys[action] + [_JAMO[key] for key in self._keys[action] if key in _JAMO]
-        return [_character_to_key(key) if len(key) == 1 else key for key in keys]
+        return [key_name(key) if len(key) == 1 else key for key in keys]
 
     def bindings(self, action: str) -> list[Binding]:
         method = action.partition(".")[2]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
+from textual.events import Key
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.service.request import SessionRequest
@@ -119,6 +120,24 @@ async def test_from_the_verdict_one_can_log_ask_and_argue_on(bench):
     assert bench.asked[4] == "debate/followup/1/synthesizer"
     assert bench.asked[-1] == "debate/verdict/2/synthesizer"
     assert (bench.home / "context/decision-log.md").read_text().count(QUESTION) == 1
+
+
+async def test_an_argument_sent_twice_after_the_verdict_pays_for_one_round(bench):
+    bench.script("rebuttal/2/critic", text="xxx", fault="stall")
+    async with bench.room(ASKED) as visitor:
+        await your_move(visitor, 1)
+        await visitor.press("ctrl+r")
+        await visitor.reaches("DecisionDialog")
+        await visitor.press("escape", "escape")
+        await visitor.reaches("LiveRoom")
+        await visitor.paste("One more thing to weigh")
+        for _ in range(2):  # The pilot would let the room come to rest between the two.
+            visitor.app.post_message(Key("enter", "\r"))
+        await visitor.sees("Round 2")
+        await visitor.until(lambda: visitor.text.count("MAINTAINED") == 2 and len(bench.asked) == 7)
+        await visitor.press("ctrl+n")
+        await visitor.sees(visitor.app.t("room.queued_round"))
+    assert len(bench.asked) == len(set(bench.asked)) == 7
 
 
 async def test_a_failed_ruling_can_be_run_again_on_another_lane(bench):

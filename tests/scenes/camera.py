@@ -5,6 +5,8 @@ import re
 from datetime import date
 from unittest import mock
 
+from crucible_tui.ui.controller import RoomState
+
 WALKS = {}
 
 
@@ -38,7 +40,8 @@ def freeze(bench):
 async def your_move(visitor, round_number):
     def waiting():
         room = visitor.app.screen
-        return visitor.at == "LiveRoom" and room._move and room.page[1] == round_number
+        between_rounds = visitor.at == "LiveRoom" and room.controller.state is RoomState.YOUR_MOVE
+        return between_rounds and room.page[1] == round_number
 
     await visitor.until(waiting)
     await visitor.until(lambda: not visitor.app.screen._flying)

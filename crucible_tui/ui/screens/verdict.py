@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from crucible_tui.core import limits
-from crucible_tui.core.messages import Halt, Message
+from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.formats import NAMES, format_named
@@ -19,6 +18,7 @@ from crucible_tui.storage.locales import Strings
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.colours import Colours
+from crucible_tui.ui.controller import RoomController
 from crucible_tui.ui.dialogs.form import ask_form
 from crucible_tui.ui.dialogs.pickers import Picker
 from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
@@ -40,9 +40,6 @@ from crucible_tui.views.ruling import (
     record_blocks,
 )
 
-if TYPE_CHECKING:
-    from crucible_tui.ui.screens.live import LiveRoom
-
 _TWO_COLUMNS = 120
 _BESIDE = ("evolution", "prediction")
 
@@ -57,7 +54,7 @@ def verdict_plate(state: State, t: Strings, colours: Colours, width: int) -> lis
 
 
 class VerdictScreen(Page):
-    """With no `live` room behind it, an action that writes to the session reopens it first."""
+    """A verdict's page. With no `controller`, an action that writes reopens the session first."""
 
     AUTO_FOCUS = "#ruling"
     ACTIONS = (
@@ -67,12 +64,16 @@ class VerdictScreen(Page):
     )
 
     def __init__(
-        self, record: Log, live: LiveRoom | None = None, then: str = "", marks: tuple[str, ...] = ()
+        self,
+        record: Log,
+        controller: RoomController | None = None,
+        then: str = "",
+        marks: tuple[str, ...] = (),
     ) -> None:
         """`then` is the action to take at once."""
         super().__init__()
-        self.record, self.live, self._then, self._marks = record, live, then, marks
-        self.state = live.state if live else record.state()
+        self.record, self.controller, self._then, self._marks = record, controller, then, marks
+        self.state = controller.session.state if controller else record.state()
         name = self.state.brief.format
         self.format = format_named(name) if name in NAMES and not record.problems else None
         self.ruling, self.aside = BlockView(id="ruling"), BlockView(id="aside")
@@ -100,11 +101,11 @@ class VerdictScreen(Page):
         elif self.can("log"):
             self.action_log(unasked=True)
 
-    def _opened(self, then: str) -> LiveRoom | None:
-        if self.live is None:
+    def _opened(self, then: str) -> RoomController | None:
+        if self.controller is None:
             launcher = self.room.launcher
             launcher.once(partial(launcher.reopened, self.record, SessionRequest(), then))
-        return self.live
+        return self.controller
 
     def on_resize(self) -> None:
         self.redraw()
@@ -188,16 +189,18 @@ class VerdictScreen(Page):
     def action_log(self, unasked: bool = False) -> None:
         from crucible_tui.ui.dialogs.decision import DecisionDialog
 
-        if live := self._opened("log"):
+        if controller := self._opened("log"):
             self.app.push_screen(
-                DecisionDialog(self.room.installation, live.session, self.ruling, unasked=unasked)
+                DecisionDialog(
+                    self.room.installation, controller.session, self.ruling, unasked=unasked
+                )
             )
 
     def action_apply(self, unasked: bool = False) -> None:
         from crucible_tui.ui.dialogs.code import ApplyDialog
 
-        if live := self._opened("apply"):
-            self.app.push_screen(ApplyDialog(live.session, unasked=unasked))
+        if controller := self._opened("apply"):
+            self.app.push_screen(ApplyDialog(controller.session, unasked=unasked))
 
     def action_fix(self) -> None:
         from crucible_tui.service.rerun import fix_request
@@ -242,30 +245,28 @@ class VerdictScreen(Page):
         offer_fork(self.room, self.record, max(self.state.last_round - 1, 1))
 
     def action_ask(self) -> None:
-        if self._opened("ask"):
-            self.room.spawn(self._ask())
+        if controller := self._opened("ask"):
+            controller.follow_up(self._question_and_seat)
 
-    async def _ask(self) -> None:
-        live, state = self.live, self.state
-        assert live
+    async def _question_and_seat(self) -> tuple[str, str] | None:
+        state = self.state
         table = sorted(state.table, key=lambda seat: not seat.rules)
         seats = tuple((seat.id, Message.of("seat.named", seat=seat.id)) for seat in table)
         fields = (
             Field("question", Message.of("column.question"), required=True),
             Field("to", Message.of("form.ask.to"), table[0].id, seats),
         )
-        if not await live.lanes_ready():
-            return
         form = Form("", "ask", ("yes", "no"), fields=fields, way_out="no")
         answer = await ask_form(self.room, form, state.seats)
-        if answer and answer.choice == "yes":
-            await self.app.pop_screen()
-            live.work_on(_follow_up(live, answer.values["question"], answer.values["to"]))
+        if not answer or answer.choice != "yes":
+            return None
+        await self.app.pop_screen()
+        return answer.values["question"], answer.values["to"]
 
     def action_another_round(self) -> None:
-        if live := self._opened("another_round"):
+        if controller := self._opened("another_round"):
             self.app.pop_screen()
-            self.room.spawn(live.invite_another_round())
+            controller.another_round()
 
     def action_copy(self) -> None:
         self.room.copy(verdict_as_markdown(self.state, self.t))
@@ -279,25 +280,17 @@ class VerdictScreen(Page):
         self.app.pop_screen()
 
     def label_of(self, action: str) -> str:
-        if action == "verdict.leave" and self.live and self.can("last_word"):
+        if action == "verdict.leave" and self.controller and self.can("last_word"):
             return self.t("verdict.accept")
         if action == "verdict.again" and self.state.writes_code:
             return self.t("verdict.afresh")
-        leaving = action == "verdict.leave" and not self.live
+        leaving = action == "verdict.leave" and not self.controller
         return super().label_of("replay.leave" if leaving else action)
 
     def action_leave(self) -> None:
         behind = self.app.screen_stack[-2]
-        if self.live:
+        if self.controller:
             self.room.spawn(self.room.launcher.leave())
         else:
             self.app.pop_screen()
             self.app.call_later(behind.run_action, "leave")
-
-
-async def _follow_up(live: LiveRoom, question: str, seat: str) -> None:
-    try:
-        await live.opened.follow_up(question, seat)
-    except Halt as halt:
-        live.room.toast(live.t.render(halt.reasons[-1]), "error")
-    live.turn_to(live.pages()[-1])

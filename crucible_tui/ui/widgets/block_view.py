@@ -14,6 +14,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from crucible_tui.ui.base import Lined
+from crucible_tui.ui.textual_internals import set_virtual_size
 from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, is_marked
 from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation
 
@@ -79,9 +80,7 @@ class BlockView(Lined, ScrollView, can_focus=True):
         self._lay_out(self.size.width - self.styles.scrollbar_size_vertical)
         size = Size(0, len(self.lines) + self.pinned_rows)
         if size != self.virtual_size:
-            # Set quietly, because a change of size would lay out the whole screen again.
-            self.set_reactive(ScrollView.virtual_size, size)  # type: ignore[arg-type,unused-ignore]
-            self._scroll_update(size)
+            set_virtual_size(self, size)
             if self.styles.is_auto_height:
                 self.refresh(layout=True)
         if self._seeks_mark:

@@ -14,6 +14,8 @@ from textual.widgets import TextArea
 
 from crucible_tui.core.text import clean
 from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.dialogs.pickers import Picker
+from crucible_tui.ui.external_programs import edited
 
 
 class Composer(RoomNode, TextArea):
@@ -43,7 +45,7 @@ class Composer(RoomNode, TextArea):
     def label_of(self, action: str) -> str:
         return self.t(self._verb) if action == "text.send" else super().label_of(action)
 
-    async def _on_key(self, event: events.Key) -> None:
+    def on_key(self, event: events.Key) -> None:
         # Here and not as bindings, which run later than the keys typed after them.
         keymap = self.room.keymap
         for action, run in (("text.send", self.action_send), ("text.newline", self.action_newline)):
@@ -52,7 +54,7 @@ class Composer(RoomNode, TextArea):
                 event.prevent_default()
                 run()
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.text = clean(event.text)
 
     def action_send(self) -> None:
@@ -62,8 +64,6 @@ class Composer(RoomNode, TextArea):
         self.insert("\n", maintain_selection_offset=False)
 
     def action_editor(self) -> None:
-        from crucible_tui.ui.external_programs import edited
-
         with self.reporting():
             self.fill(edited(self.app, self.text))
 
@@ -109,8 +109,6 @@ class Choice(RoomNode, Widget, can_focus=True):
         self.choose(values[(place + direction) % len(values)])
 
     def action_open(self) -> None:
-        from crucible_tui.ui.dialogs.pickers import Picker
-
         picker = Picker(
             self.label.strip() or self.name or "", list(self.options.items()), self.value
         )

@@ -17,6 +17,7 @@ from textual.widget import Widget
 
 from crucible_tui.core.state import State
 from crucible_tui.ui.base import Lined, RoomNode
+from crucible_tui.ui.textual_internals import arrange_again
 from crucible_tui.ui.widgets.lines import spread, strip_of
 from crucible_tui.ui.widgets.pane import Pane, Standing, record_of, seat_title, state_of
 
@@ -180,8 +181,7 @@ class PaneGrid(RoomNode, Container):
         self.roster.display = bool(grid.roster_width)
         if grid != self._grid:
             self._grid = grid
-            self._clear_arrangement_cache()
-            self.refresh(layout=True)
+            arrange_again(self)
 
     def on_resize(self) -> None:
         self.redraw()

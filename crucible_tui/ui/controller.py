@@ -1,0 +1,388 @@
+"""What a key does in the live room. Nothing here draws, so nothing here imports Textual."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import Any, Literal, Protocol
+
+from msgspec.structs import replace
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError, Halt, Message
+from crucible_tui.core.names import split_address
+from crucible_tui.core.questions import (
+    ANOTHER_ROUND,
+    TO_VERDICT,
+    Answer,
+    Form,
+    NextMove,
+    UserQuestion,
+)
+from crucible_tui.engine.session import Session
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.open_session import OpenSession, carry_over, plan_resume
+from crucible_tui.service.plan import Plan
+from crucible_tui.service.request import SessionRequest
+from crucible_tui.views.ruling import headline
+
+ARGUE = "argue"
+_EXIT_STATUS = {"finished": 0, "incomplete": 1, "interrupted": 130}
+
+Severity = Literal["information", "warning", "error"]
+Steps = Callable[[], Coroutine[Any, Any, None]]
+
+
+class RoomState(Enum):
+    """What the room is doing. An action changes it at once, so a repeated key finds it changed."""
+
+    RUNNING = auto()
+    ASKING = auto()  # The format waits for a form to be answered.
+    YOUR_MOVE = auto()  # The format waits between two rounds.
+    FOLLOW_UP = auto()  # One seat answers a question about the verdict.
+    HALTED = auto()
+    FINISHED = auto()
+    CHECKING_LANES = auto()  # A session that had stopped is about to spend again.
+    ANOTHER_ROUND = auto()  # After the verdict, the user may argue on.
+    CLOSED = auto()
+
+
+class RoomView(Protocol):
+    """The screen, as the controller sees it."""
+
+    @property
+    def draft(self) -> str:
+        """What is typed in the text box."""
+
+    def clear_draft(self) -> None: ...
+
+    def invite_argument(self) -> None:
+        """Show the last round, with the text box ready."""
+
+    def follow_along(self) -> None:
+        """Turn to whatever is said next, even if the user was looking back."""
+
+    def show_last_page(self) -> None: ...
+
+    def show_verdict(self, then: str = "") -> None: ...
+
+    def redraw(self) -> None: ...
+
+    def redraw_soon(self) -> None: ...
+
+    def toast(self, message: Message, severity: Severity) -> None: ...
+
+    async def in_front(self) -> None:
+        """Wait for the user to close whatever they have open over the room."""
+
+    async def ask(self, form: Form) -> Answer | None: ...
+
+    async def pick_lane(self) -> str | None: ...
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run steps that wait for dialogs."""
+
+    def crash(self, error: Exception) -> None: ...
+
+
+class PlanCheck(Protocol):
+    """Whoever gets a plan's models here, and its cost accepted."""
+
+    async def cleared(self, planner: Callable[[], Plan], *, priced: bool) -> Plan | None: ...
+
+
+@dataclass(frozen=True)
+class Parting:
+    """What the shell is told if this room is the last."""
+
+    words: list[str]
+    exit_status: int
+
+
+class RoomController:
+    """The live room's rules: it runs the session, and says which actions work and what they do."""
+
+    def __init__(
+        self,
+        view: RoomView,
+        installation: Installation,
+        launcher: PlanCheck,
+        session: Session,
+        request: SessionRequest,
+    ) -> None:
+        self._view, self._installation, self._launcher = view, installation, launcher
+        self.session, self._request = session, request
+        self._opened = OpenSession(installation, session, self._answer, request)
+        self.state = self._at_rest()
+        # The move that was asked for during a round, to be made when it ends.
+        self.queued: str | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._move: asyncio.Future[Answer] | None = None
+
+    # The state
+
+    @property
+    def busy(self) -> bool:
+        """Whether the format, or a follow-up, is under way."""
+        return self._in_a_round or self.state in (RoomState.YOUR_MOVE, RoomState.FOLLOW_UP)
+
+    @property
+    def awaits_move(self) -> bool:
+        return self.state in (RoomState.YOUR_MOVE, RoomState.ANOTHER_ROUND)
+
+    @property
+    def _in_a_round(self) -> bool:
+        return self.state in (RoomState.RUNNING, RoomState.ASKING)
+
+    def _at_rest(self) -> RoomState:
+        return RoomState.FINISHED if self.session.state.status == "finished" else RoomState.HALTED
+
+    def _enter(self, state: RoomState) -> None:
+        if self.state is RoomState.CLOSED:
+            return
+        self.state = state
+        if state is RoomState.FINISHED:
+            self.queued = None
+        self._view.redraw_soon()
+
+    def can(self, action: str) -> bool:
+        """Whether an action works right now. One that is not the controller's always does."""
+        halted = self.state is RoomState.HALTED
+        match action:
+            case "next_round":
+                return self.awaits_move or self._may_queue()
+            case "verdict":
+                stopped = halted or self.state is RoomState.FINISHED
+                return self.can("next_round") or (stopped and bool(self.session.state.ruling))
+            case "stop":
+                return bool(self.session.live)
+            case "retry":
+                return halted or (self.busy and bool(self._opened.runner.retryable()))
+            case "change_lane":
+                return halted
+        return True
+
+    def _may_queue(self) -> bool:
+        mode = self.session.state.brief.options.get("mode")
+        has_rounds = self._opened.format.can_go_on and mode != "quick"
+        speaking = any(turn.kind == "speech" for turn in self.session.live.values())
+        return self._in_a_round and has_rounds and speaking
+
+    # Actions
+
+    def start(self, then: str = "") -> None:
+        """Run the session to its verdict. `then` is an action to take there."""
+        self._begin(RoomState.RUNNING, partial(self._run, then))
+
+    def argue(self) -> None:
+        if not self._view.draft:
+            return
+        if self.state is RoomState.FINISHED and self.session.state.ruling:
+            self.another_round(argue=True)
+        else:
+            self._wish(ARGUE)
+
+    def next_round(self) -> None:
+        self._wish(ANOTHER_ROUND)
+
+    def verdict(self) -> None:
+        if not self.session.state.ruling:
+            self._wish(TO_VERDICT)
+        elif self.state is not RoomState.CHECKING_LANES:
+            if self.state is RoomState.ANOTHER_ROUND:
+                self._enter(RoomState.FINISHED)
+            self._view.show_verdict()
+
+    def stop(self) -> None:
+        self.queued = None
+        self._opened.runner.stop_turns()
+
+    def retry(self, seat: str) -> None:
+        """Try a gap again, that seat's if it has one, or go on with a session that halted."""
+        if not self.busy:
+            self._prepare(RoomState.HALTED, self._resume)
+        elif gaps := self._opened.runner.retryable():
+            self._opened.runner.retry(next((gap for gap in gaps if gap.seat == seat), gaps[0]))
+
+    def change_lane(self) -> None:
+        """Go on with a session that halted, with the seats that failed on another lane."""
+
+        async def steps() -> None:
+            if lane := await self._view.pick_lane():
+                turns = self.session.state.in_order()
+                last = max((turn.round for turn in turns), default=0)
+                failed = [turn for turn in turns if turn.failed and turn.round == last]
+                ruling = [turn for turn in failed if turn.kind != "speech"]
+                pins = {turn.seat: lane for turn in ruling or failed}
+                self._request = replace(self._request, seats=self._request.seats | pins)
+                await self._resume()
+
+        self._prepare(RoomState.HALTED, steps)
+
+    def another_round(self, *, argue: bool = False) -> None:
+        """Offer a round after the verdict. With `argue`, start it with the draft."""
+
+        async def steps() -> None:
+            if await self._lanes_ready():
+                self._enter(RoomState.ANOTHER_ROUND)
+                self._view.invite_argument()
+                if argue:
+                    self._wish(ARGUE)
+
+        self._prepare(RoomState.FINISHED, steps)
+
+    def follow_up(self, question_and_seat: Callable[[], Awaitable[tuple[str, str] | None]]) -> None:
+        """Put a question to one seat. The user is asked for it once the lanes are ready."""
+
+        async def steps() -> None:
+            if await self._lanes_ready() and (asked := await question_and_seat()):
+                self._begin(RoomState.FOLLOW_UP, partial(self._follow_up, *asked))
+
+        self._prepare(RoomState.FINISHED, steps)
+
+    async def close(self) -> Parting:
+        self.state = RoomState.CLOSED
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        record, t = self.session.state, self._installation.strings
+        finished = record.status == "finished"
+        verdict = [f"{t('verdict.title')}: {headline(record, t)}"] if record.result else []
+        ending = t("cli.saved" if finished else "cli.resume", id=record.id)
+        answer = self._opened.format.answer(record) if finished else "yes"
+        exit_status = {"no": 3, "unsure": 1}.get(answer, _EXIT_STATUS[record.status])
+        if warning := self._opened.close():
+            ending = t.render(warning)
+            self._view.toast(warning, "error")
+        return Parting([*verdict, ending], exit_status)
+
+    # Running
+
+    def _begin(self, state: RoomState, steps: Steps) -> None:
+        """Start the room's one task."""
+
+        async def work() -> None:
+            try:
+                await steps()
+            except Exception as error:
+                self._view.crash(error)
+            finally:
+                self._enter(self._at_rest())
+
+        if not (self.busy or self.state is RoomState.CLOSED):
+            self._enter(state)
+            self._task = asyncio.create_task(work())
+
+    def _prepare(self, only_from: RoomState, steps: Steps) -> None:
+        """Take the steps before spending again. If they lead nowhere, the room is as it was."""
+
+        async def work() -> None:
+            try:
+                await steps()
+            finally:
+                if self.state is RoomState.CHECKING_LANES:
+                    self._enter(only_from)
+
+        if self.state is only_from:
+            self._enter(RoomState.CHECKING_LANES)
+            self._view.spawn(work())
+
+    async def _lanes_ready(self) -> bool:
+        request = replace(self._request, context=(), no_context=False)
+        planner = partial(plan_resume, self._installation, self.session.log, request)
+        plan = await self._launcher.cleared(planner, priced=self.session.state.status != "finished")
+        if plan is None or self.state is RoomState.CLOSED:
+            return False
+        carry_over(self._installation, self.session, plan)
+        return True
+
+    async def _resume(self) -> None:
+        if await self._lanes_ready():
+            self.start()
+
+    async def _run(self, then: str) -> None:
+        record = self.session.state
+        if record.status != "finished":
+            if await self._opened.run() != "finished":
+                return
+            then = then or "offer"
+        if self._request.transcript or record.brief.transcript:
+            try:
+                path = self._opened.write_transcript()
+                self._view.toast(Message.of("cli.transcript", file=str(path)), "information")
+            except CrucibleError as error:
+                self._view.toast(error.message, "error")
+        if record.ruling or record.result:
+            await self._view.in_front()
+            self._view.show_verdict(then)
+
+    async def _follow_up(self, question: str, seat: str) -> None:
+        try:
+            await self._opened.follow_up(question, seat)
+        except Halt as halt:
+            self._view.toast(halt.reasons[-1], "error")
+        self._view.show_last_page()
+
+    # Answering the format
+
+    async def _answer(self, question: UserQuestion) -> Answer:
+        if isinstance(question, NextMove):
+            return await self._next_move(question)
+        if (answer := await self._ask(question)) is None:
+            raise Halt(Message.of("halt.unanswered"))
+        return answer
+
+    async def _ask(self, form: Form) -> Answer | None:
+        self._enter(RoomState.ASKING)
+        try:
+            return await self._view.ask(form)
+        finally:
+            self._enter(RoomState.RUNNING)
+
+    async def _next_move(self, question: NextMove) -> Answer:
+        queued, self.queued = self.queued, None
+        # A gap is worth a look, and perhaps a retry, before going on.
+        if queued and not self._opened.runner.retryable() and (answer := self._move_for(queued)):
+            return answer
+        if question.converged:
+            answer = await self._ask(Form("", "converged", (TO_VERDICT, "go_on"), way_out="go_on"))
+            if answer and answer.choice == TO_VERDICT:
+                return Answer(TO_VERDICT)
+        self._move = asyncio.Future()
+        self._enter(RoomState.YOUR_MOVE)
+        try:
+            return await self._move
+        finally:
+            self._move = None
+            self._enter(RoomState.RUNNING)
+
+    def _wish(self, wish: str) -> None:
+        """Make a move now, or queue it during a round. The same wish again takes it back."""
+        if self._in_a_round:
+            self.queued = None if self.queued == wish else wish
+        elif self.awaits_move and (answer := self._move_for(wish)):
+            self._view.follow_along()
+            if self.state is RoomState.ANOTHER_ROUND:
+                self._opened.go_on(answer)
+                self.start()
+            elif self._move and not self._move.done():
+                self._move.set_result(answer)
+                self._enter(RoomState.RUNNING)
+        self._view.redraw()
+
+    def _move_for(self, wish: str) -> Answer | None:
+        """The answer for a wish. An argument leaves the box only when it is really sent."""
+        if wish != ARGUE:
+            return Answer(wish)
+        try:
+            text = limits.check_length(self._view.draft)
+            if not split_address(text, self.session.state.speakers)[1]:
+                raise CrucibleError("error.empty_argument")
+        except CrucibleError as error:
+            self._view.toast(error.message, "warning")
+            return None
+        self._view.clear_draft()
+        return Answer(ANOTHER_ROUND, {"argument": text})

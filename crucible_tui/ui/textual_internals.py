@@ -1,0 +1,68 @@
+"""Every use of a private name of Textual's. Check each before raising its version cap."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import SimpleNamespace
+
+from rich.text import Text
+from textual import _xterm_parser, constants
+from textual.app import App
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.geometry import Size
+from textual.keys import _character_to_key
+from textual.scroll_view import ScrollView
+from textual.widget import Widget
+
+
+def adjust_key_parser() -> None:
+    """Let Textual read all that an input method sends."""
+    # A whole word is committed as one sequence, which Textual gives up on at 32 characters.
+    _xterm_parser._MAX_SEQUENCE_SEARCH_THRESHOLD = 1024  # type: ignore[misc,unused-ignore]
+    # The kitty protocol is never asked for, but a terminal that was left in it must still be read.
+    reading_kitty = vars(constants) | {"DISABLE_KITTY_KEY": False}
+    vars(_xterm_parser)["constants"] = SimpleNamespace(**reading_kitty)
+
+
+def key_name(character: str) -> str:
+    """Textual's name for the key that types a character, such as `question_mark`."""
+    return _character_to_key(character)
+
+
+def set_bindings(node: DOMNode, bindings: Iterable[Binding]) -> None:
+    """Bind keys on one node, in place of whatever its class binds them to."""
+    for binding in bindings:
+        node._bindings.key_to_bindings[binding.key] = [binding]
+
+
+def set_virtual_size(view: ScrollView, size: Size) -> None:
+    """Resize what a view scrolls over. Assigning the size would lay out the whole screen again."""
+    view.set_reactive(ScrollView.virtual_size, size)  # type: ignore[arg-type,unused-ignore]
+    view._scroll_update(size)
+
+
+def arrange_again(container: Widget) -> None:
+    """Place the children afresh. Textual remembers their places until they or the size change."""
+    container._clear_arrangement_cache()
+    container.refresh(layout=True)
+
+
+class AppWithCrashReport(App[None]):
+    """An app that words its own crash report. Textual's prints local variables, and so keys."""
+
+    def crash_report(self, error: Exception) -> str:
+        """What to print on the way out, if anything."""
+        raise NotImplementedError
+
+    def crash(self, error: Exception) -> None:
+        """Exit with status 1, and keep the first error for a test's pilot to raise."""
+        report = self.crash_report(error)
+        self._return_code = 1
+        if self._exception is None:
+            self._exception = error
+            self._exception_event.set()
+        self.panic(*([Text(report)] if report else []))
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash(error)
