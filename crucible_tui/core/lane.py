@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
+from crucible_tui.core.chat import ChatMessage, Tool, ToolCall
 from crucible_tui.core.messages import Message
 
 LaneKind = Literal["direct", "litellm", "embedded", "acp", "command"]
@@ -29,7 +30,29 @@ class Price(Struct, frozen=True):
         return input_tokens * self.input + output_tokens * self.output
 
 
+class Capabilities(Struct, frozen=True):
+    """What a lane can do. The engine goes by these, and never by a lane's kind."""
+
+    # It has tool calls of its own. Any other lane asks for them in text.
+    tools: bool = False
+    # It passes a JSON Schema on to its model.
+    schemas: bool = False
+    # It holds its model to a reply's Shape.
+    grammar: bool = False
+    # Its model needs the short prompts.
+    small: bool = False
+    # Given a folder, it works there by itself.
+    edits_files: bool = False
+
+    @property
+    def guided(self) -> bool:
+        """Whether the grammar leads the model through each part of a reply, quotations too."""
+        return self.grammar and self.small
+
+
 class LaneInfo(Struct, frozen=True):
+    """What is known of a lane without calling it. `kind` is for showing to the user."""
+
     name: str
     kind: LaneKind
     model: str
@@ -42,6 +65,7 @@ class LaneInfo(Struct, frozen=True):
     first_word_timeout: float = 300
     # The user's own cap on a reply, in place of the one worked out from the speech's length.
     reply_tokens: int | None = None
+    capabilities: Capabilities = Capabilities()
 
 
 class Shape(Struct, frozen=True):
@@ -51,7 +75,9 @@ class Shape(Struct, frozen=True):
     support: bool = False
     labels: tuple[str, ...] = ()
     headings: tuple[str, ...] = ()
-    quotable: tuple[str, ...] = ()
+    # Sentences that may be quoted: from turns, and from context files.
+    said: tuple[str, ...] = ()
+    written: tuple[str, ...] = ()
     schema: dict[str, Any] | None = None
 
 
@@ -63,18 +89,17 @@ class WorkDir(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
-    """An agent that is given a `work_dir` edits files there. With none, it only speaks."""
+    """A conversation for a lane to continue.
+
+    A lane that edits files does so in `work_dir`. With none, it only speaks.
+    """
 
     turn: str
-    system: str
-    user: str
+    messages: tuple[ChatMessage, ...]
     max_tokens: int
     shape: Shape = Shape()
+    tools: tuple[Tool, ...] = ()
     work_dir: WorkDir | None = None
-
-    @property
-    def messages(self) -> list[dict[str, str]]:
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
 
 
 class Text(Struct, frozen=True):
@@ -95,7 +120,7 @@ class Finish(Struct, frozen=True):
     output_tokens: int | None = None
 
 
-Piece = Text | Activity | Finish
+Piece = Text | ToolCall | Activity | Finish
 
 
 class LaneError(Exception):

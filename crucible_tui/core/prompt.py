@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from crucible_tui.core.chat import (
+    AssistantMessage,
+    ChatMessage,
+    SystemMessage,
+    Tool,
+    ToolResult,
+    UserMessage,
+)
 from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import ContextFile
 from crucible_tui.core.text import estimate_tokens
@@ -44,20 +54,76 @@ class Material(Struct, frozen=True):
         return replace(self, text=head + CUT_MARK + tail)
 
 
+class Exchange(Struct, frozen=True):
+    """An earlier reply of the model's in this turn, and the results of the tools that it called.
+
+    `reply` has its calls written out. `native` has them as the provider's own, one for each result.
+    """
+
+    reply: Material
+    results: tuple[Material, ...] = ()
+    native: AssistantMessage | None = None
+
+    @property
+    def materials(self) -> tuple[Material, ...]:
+        return (self.reply, *self.results)
+
+    @property
+    def messages(self) -> list[ChatMessage]:
+        results = [result.fenced() for result in self.results]
+        if self.native:
+            ids = (call.id for call in self.native.calls)
+            return [self.native, *map(ToolResult, results, ids)]
+        told = [UserMessage("\n\n".join(results))] if results else []
+        return [AssistantMessage(self.reply.text), *told]
+
+    def changed(self, change: Callable[[Material], Material]) -> Exchange:
+        """A call that has been shortened is no longer valid JSON, so it goes on as text."""
+        reply = change(self.reply)
+        native = self.native if reply.text == self.reply.text else None
+        return Exchange(reply, tuple(map(change, self.results)), native)
+
+
 class Prompt(Struct, frozen=True):
-    """What all seats share comes first and the seat's own task last, so caches can reuse it."""
+    """A conversation in parts: material and a task, the `exchanges` since, and a `closing` word.
+
+    What all seats share comes first and what changes most comes last, so caches can reuse it.
+    """
 
     system: str
     materials: tuple[Material, ...]
     task: str
+    exchanges: tuple[Exchange, ...] = ()
+    closing: str = ""
+    tools: tuple[Tool, ...] = ()
 
     @property
     def user(self) -> str:
         return "\n\n".join([*(material.fenced() for material in self.materials), self.task])
 
     @property
+    def messages(self) -> tuple[ChatMessage, ...]:
+        messages: list[ChatMessage] = [SystemMessage(self.system), UserMessage(self.user)]
+        messages += [message for exchange in self.exchanges for message in exchange.messages]
+        if self.closing and isinstance(messages[-1], AssistantMessage):
+            messages.append(UserMessage(self.closing))
+        elif self.closing:  # Some providers refuse a user message straight after a tool's result.
+            messages[-1] = replace(messages[-1], text=f"{messages[-1].text}\n\n{self.closing}")
+        return tuple(messages)
+
+    @property
+    def all_materials(self) -> list[Material]:
+        return [*self.materials, *(m for exchange in self.exchanges for m in exchange.materials)]
+
+    def changed(self, change: Callable[[Material], Material]) -> Prompt:
+        exchanges = tuple(exchange.changed(change) for exchange in self.exchanges)
+        return replace(self, materials=tuple(map(change, self.materials)), exchanges=exchanges)
+
+    @property
     def tokens(self) -> int:
-        return estimate_tokens(self.system) + estimate_tokens(self.user)
+        since = (m.fenced() for exchange in self.exchanges for m in exchange.materials)
+        tools = (json.dumps(tool.declaration) for tool in self.tools)
+        return sum(map(estimate_tokens, [self.system, self.user, *since, self.closing, *tools]))
 
     @property
     def sources(self) -> list[Source]:

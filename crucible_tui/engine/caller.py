@@ -9,8 +9,10 @@ from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core import limits
+from crucible_tui.core.chat import ToolCall
 from crucible_tui.core.events import Tried, Warned
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Piece, Request, Text, WorkDir
@@ -21,6 +23,7 @@ from crucible_tui.core.records import Usage
 from crucible_tui.core.text import clean, estimate_tokens, one_line
 from crucible_tui.engine.budget import Budget
 from crucible_tui.engine.context_window import Fitted, fit
+from crucible_tui.engine.reply_form import form_in_words
 from crucible_tui.engine.session import LiveTurn, Session
 
 RETRY_PAUSE = 1.0
@@ -30,15 +33,18 @@ _SILENCES_PER_CALL = 10
 
 
 class Reply(Struct, frozen=True):
-    """`prompt` is what the model was really shown."""
+    """A model's answer to one call. `prompt` is what it was really shown."""
 
     text: str
     truncated: bool
     usage: Usage
     prompt: Prompt
+    calls: tuple[ToolCall, ...] = ()
 
 
 class Caller:
+    """The one path from a cue to a lane, for speeches, rulings and the steps of a tool loop."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._budget = Budget(session.state)
@@ -47,7 +53,13 @@ class Caller:
         self._width = asyncio.Semaphore(width) if width else nullcontext()
 
     def fitted(self, cue: Cue, lane: LaneInfo) -> Fitted:
-        fitted = fit(cue.prompt, lane, cue.words, self._session.state.brief.language)
+        state, prompt = self._session.state, cue.prompt
+        # A short prompt leaves the reply's form to a grammar, which this lane may not have.
+        if state.seats[cue.seat].small and not lane.capabilities.guided:
+            has_files = any(material.file for material in prompt.materials)
+            form = form_in_words(cue.shape, has_files=has_files)
+            prompt = replace(prompt, task=f"{prompt.task}\n\n{form}".strip())
+        fitted = fit(prompt, lane, cue.words, state.brief.language)
         if titles := fitted.shortened:
             what = ", ".join(titles[:3]) + (f" (+{len(titles) - 3})" if titles[3:] else "")
             self._session.notice(Message.of("notice.shortened", lane=lane.name, what=what), Warned)
@@ -96,28 +108,33 @@ class Caller:
             work_dir = work_dir and WorkDir(
                 work_dir.folder, partial(clock.stopped_for, work_dir.permit)
             )
-            request = Request(live.id, prompt.system, prompt.user, max_tokens, cue.shape, work_dir)
-            finish = None
+            request = Request(
+                live.id, prompt.messages, max_tokens, cue.shape, prompt.tools, work_dir
+            )
+            finish, calls = None, list[ToolCall]()
             try:
-                finish = await _listen(lane.stream(request), info, live, clock)
+                finish = await _listen(lane.stream(request), info, live, clock, calls)
                 text = public_text("".join(live.pieces)[: limits.REPLY_CHARACTERS])
-                if not text and work_dir is None:  # An executor's work is its diff.
+                # An agent's work is its diff, so it need not say anything.
+                if not (text or (calls and prompt.tools) or work_dir):
                     raise LaneError("empty", "token cap reached" if finish.truncated else "")
             except (LaneError, asyncio.CancelledError) as error:
                 # An error before the first word is not billed. Anything else may have been.
                 refused = isinstance(error, LaneError) and error.cause not in ("silence", "cut")
                 free = refused and finish is None and not live.pieces
-                usage = Usage(1) if free else _usage(info, finish or Finish(), prompt, live)
+                usage = Usage(1) if free else _usage(info, finish or Finish(), prompt, live, calls)
                 self._session.append(Tried(live.id, usage))
                 raise
         self._check_all_was_read(info, finish, request)
-        return Reply(text, finish.truncated, _usage(info, finish, prompt, live), prompt)
+        usage = _usage(info, finish, prompt, live, calls)
+        return Reply(text, finish.truncated, usage, prompt, tuple(calls) if prompt.tools else ())
 
     def _check_all_was_read(self, info: LaneInfo, finish: Finish, request: Request) -> None:
+        text = "".join(message.text for message in request.messages)
         # No tokenizer gets prose into fewer tokens than this.
-        at_least = len(one_line(request.system + request.user)) // 7
+        at_least = len(one_line(text)) // 7
         if finish.input_tokens and finish.input_tokens < at_least and at_least > 500:
-            sent = estimate_tokens(request.system + request.user)
+            sent = estimate_tokens(text)
             message = Message.of(
                 "notice.unread", lane=info.name, sent=sent, read=finish.input_tokens
             )
@@ -146,8 +163,13 @@ class _Clock:
 
 
 async def _listen(
-    pieces: AsyncGenerator[Piece, None], info: LaneInfo, live: LiveTurn, clock: _Clock
+    pieces: AsyncGenerator[Piece, None],
+    info: LaneInfo,
+    live: LiveTurn,
+    clock: _Clock,
+    calls: list[ToolCall],
 ) -> Finish:
+    """The text goes to `live` as it comes, and the tool calls to `calls`."""
     now = asyncio.get_running_loop().time
     whole = info.first_word_timeout + _SILENCES_PER_CALL * info.timeout
     length, allowed = 0, info.first_word_timeout
@@ -161,6 +183,8 @@ async def _listen(
                     live.stage, allowed = "speaking", info.timeout
                     if (length := length + len(piece.text)) > limits.REPLY_CHARACTERS:
                         return Finish(truncated=True)
+                elif isinstance(piece, ToolCall):
+                    calls.append(piece)
                 elif piece.doing:
                     live.doing.append(one_line(clean(piece.doing), 200))
                 deadline.reschedule(now() + min(allowed, whole - clock.used))
@@ -169,11 +193,14 @@ async def _listen(
     raise LaneError("cut")
 
 
-def _usage(info: LaneInfo, finish: Finish, prompt: Prompt, live: LiveTurn) -> Usage:
+def _usage(
+    info: LaneInfo, finish: Finish, prompt: Prompt, live: LiveTurn, calls: list[ToolCall]
+) -> Usage:
     read, written = finish.input_tokens, finish.output_tokens
     if info.price is None:
         return Usage(1, read or 0, written or 0, None)
     if read and written is not None:
         return Usage(1, read, written, info.price.of(read, written))
-    guess = info.price.of(prompt.tokens, estimate_tokens("".join(live.pieces)))
+    reply = "".join([*live.pieces, *(call.arguments for call in calls)])
+    guess = info.price.of(prompt.tokens, estimate_tokens(reply))
     return Usage(1, read or 0, written or 0, None if guess else 0.0, guess)

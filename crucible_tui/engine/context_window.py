@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from crucible_tui.core.lane import LaneError, LaneInfo
-from crucible_tui.core.prompt import CUT_MARK, Prompt
+from crucible_tui.core.prompt import CUT_MARK, Material, Prompt
 from crucible_tui.core.text import estimate_tokens
 
 _ROOM_FOR_REASONING = 8000
-_FEWEST_TOKENS = 60
+_FEWEST_TOKENS, _REMARK_TOKENS = 60, 20
 
 
 class Fitted(Struct, frozen=True):
@@ -26,9 +28,9 @@ def expected_tokens(words: int, language: str) -> int:
 
 def fit(prompt: Prompt, lane: LaneInfo, words: int, language: str) -> Fitted:
     expected = expected_tokens(words, language)
-    most = lane.reply_tokens or 2 * expected + (
-        0 if lane.kind == "embedded" else _ROOM_FOR_REASONING
-    )
+    # A grammar starts the reply at once, with no reasoning before it.
+    reasoning = 0 if lane.capabilities.grammar else _ROOM_FOR_REASONING
+    most = lane.reply_tokens or 2 * expected + reasoning
     most = min(most, lane.max_output or most)
     if lane.context_window is None:
         return Fitted(prompt, expected, most, [])
@@ -36,40 +38,51 @@ def fit(prompt: Prompt, lane: LaneInfo, words: int, language: str) -> Fitted:
     shorter = _shortened(prompt, lane.context_window - reserved)
     if shorter is None:
         raise LaneError("too_big", f"about {prompt.tokens} tokens for {lane.context_window}")
-    kept = set(shorter.materials)
-    cut = [material.title for material in prompt.materials if material not in kept]
+    kept = {(material.title, material.text) for material in shorter.all_materials}
+    cut = list(
+        dict.fromkeys(m.title for m in prompt.all_materials if (m.title, m.text) not in kept)
+    )
     return Fitted(shorter, expected, min(most, lane.context_window - shorter.tokens), cut)
 
 
 def _shortened(prompt: Prompt, room: int) -> Prompt | None:
     """Trim the least needed material first, the longest of it most. Drop some only at the last."""
-    for priority in sorted({material.priority for material in prompt.materials}):
+    for priority in sorted({material.priority for material in prompt.all_materials}):
         if prompt.tokens <= room:
             break
-        sizes = {
-            index: estimate_tokens(material.text)
-            for index, material in enumerate(prompt.materials)
+        sizes = [
+            estimate_tokens(material.text)
+            for material in prompt.all_materials
             if material.priority == priority and not material.whole
-        }
-        allowed = sum(sizes.values()) - (prompt.tokens - room)
-        cap = max(_level(list(sizes.values()), allowed) - estimate_tokens(CUT_MARK) - 2, 0)
-        cap = max(cap, _FEWEST_TOKENS)
-        materials = [
-            material.shortened(cap) if sizes.get(index, 0) > cap + 10 else material
-            for index, material in enumerate(prompt.materials)
         ]
-        prompt = replace(prompt, materials=tuple(materials))
-    excess = prompt.tokens - room
-    dropped = set()
-    for index, material in sorted(enumerate(prompt.materials), key=lambda m: m[1].priority):
-        if excess > 0 and not material.whole:
-            dropped.add(index)
-            excess -= estimate_tokens(material.fenced()) - (20 if len(dropped) == 1 else 0)
-    if dropped:
-        rest = tuple(m for index, m in enumerate(prompt.materials) if index not in dropped)
-        remark = f"({len(dropped)} pieces of material were left out to fit.)\n\n"
-        prompt = replace(prompt, materials=rest, task=remark + prompt.task)
+        allowed = sum(sizes) - (prompt.tokens - room)
+        cap = max(_level(sizes, allowed) - estimate_tokens(CUT_MARK) - 2, _FEWEST_TOKENS)
+        prompt = prompt.changed(partial(_capped, priority, cap))
+    if prompt.tokens > room:
+        prompt = _thinned(prompt, prompt.tokens - room)
     return prompt if prompt.tokens <= room else None
+
+
+def _capped(priority: int, cap: int, material: Material) -> Material:
+    too_long = material.priority == priority and estimate_tokens(material.text) > cap + 10
+    return material.shortened(cap) if too_long and not material.whole else material
+
+
+def _thinned(prompt: Prompt, excess: int) -> Prompt:
+    """Leave material out. A reply and its results go together, as neither makes sense alone."""
+    groups = [*((m,) for m in prompt.materials), *(e.materials for e in prompt.exchanges)]
+    dropped, excess = set[int](), excess + _REMARK_TOKENS
+    for index, group in sorted(enumerate(groups), key=lambda pair: pair[1][0].priority):
+        if excess > 0 and not group[0].whole:
+            dropped.add(index)
+            excess -= sum(estimate_tokens(material.fenced()) for material in group)
+    exchanges = enumerate(prompt.exchanges, len(prompt.materials))
+    return replace(
+        prompt,
+        materials=tuple(m for index, m in enumerate(prompt.materials) if index not in dropped),
+        exchanges=tuple(exchange for index, exchange in exchanges if index not in dropped),
+        task=f"({len(dropped)} pieces of material were left out to fit.)\n\n{prompt.task}",
+    )
 
 
 def _level(sizes: list[int], allowed: int) -> int:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 from functools import partial
+
+from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Job
 from crucible_tui.core.lane import Lane, LaneError, WorkDir
@@ -12,6 +15,7 @@ from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 from crucible_tui.engine.session import LiveTurn, Session
 from crucible_tui.engine.tool_loop import ToolLoop
 from crucible_tui.engine.turns import ended
+from crucible_tui.engine.worktree_tools import GuidedWorktreeTools, WorktreeTools
 
 
 async def work(
@@ -25,13 +29,20 @@ async def work(
 ) -> Turn:
     work_dir = WorkDir(await workspace.worktree(live, job), partial(workspace.permit, live))
     try:
-        if lane.info.kind in ("acp", "command"):
+        if lane.info.capabilities.edits_files:
             reply = await caller.call(lane, cue, live, work_dir)
         else:
-            earlier = workspace.holds_earlier_work(live)
-            reply = await ToolLoop(
-                session, workspace, caller, lane, cue, live, work_dir, earlier
-            ).run()
+            place = (workspace, work_dir, live.seat, job.read_only)
+            earlier, limits = workspace.holds_earlier_work(live), workspace.run_limits
+            tools = (
+                GuidedWorktreeTools(*place, earlier, session.state.brief.question)
+                if lane.info.capabilities.guided
+                else WorktreeTools(*place, earlier)
+            )
+            seen = await asyncio.to_thread(tools.first_look)
+            prompt = replace(cue.prompt, materials=(*cue.prompt.materials, *seen))
+            loop = ToolLoop(session, caller, lane, live, tools, limits.max_steps, limits.max_cost)
+            reply = await loop.run(replace(cue, prompt=prompt))
     except LaneError:
         await workspace.collect(live)
         raise

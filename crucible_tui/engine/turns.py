@@ -11,16 +11,17 @@ from crucible_tui.core.events import Tried
 from crucible_tui.core.floor import Cue, Reader, Reading
 from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import Message
-from crucible_tui.core.prompt import Material
+from crucible_tui.core.prompt import Exchange, Material
 from crucible_tui.core.quotations import check_speech
 from crucible_tui.core.records import Turn
-from crucible_tui.core.speech import missing_headings, own_sentences, read_speech
+from crucible_tui.core.speech import missing_headings, read_speech
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.caller import Caller, Reply
+from crucible_tui.engine.quotable import said_in, written_in
 from crucible_tui.engine.session import LiveTurn, Session
 
 _ASK_AGAIN = (
-    "\n\nYour first answer, above, can't be accepted as it is:\n{faults}\n"
+    "Your first answer can't be accepted as it is:\n{faults}\n"
     "Answer again with the whole JSON object, corrected."
 )
 
@@ -46,21 +47,21 @@ def failed(live: LiveTurn, cue: Cue, lane: Lane, error: Message, **fields: Any) 
 
 
 def _with_quotable(cue: Cue, caller: Caller, lane: Lane, *, own: bool) -> Cue:
-    """Offer a lane that holds its model to a grammar the sentences that it may quote."""
-    if lane.info.kind != "embedded":
+    """Offer a lane that guides its model by a grammar the sentences that it may quote."""
+    if not lane.info.capabilities.guided:
         return cue
     sources = caller.fitted(cue, lane.info).prompt.sources
-    rivals = [source for source in sources if source.seat != cue.seat]
-    said = [s for source in (sources if own else rivals or sources) for s in _quotable(source.text)]
-    return replace(cue, shape=replace(cue.shape, quotable=tuple(said)))
-
-
-def _quotable(text: str) -> list[str]:
-    return [sentence for sentence in own_sentences(text) if len(sentence) <= 320]
+    turns = [source for source in sources if not source.file]
+    rivals = [source for source in turns if source.seat != cue.seat]
+    said = said_in(turns if own else rivals or turns)
+    written = written_in([source for source in sources if source.file])
+    return replace(cue, shape=replace(cue.shape, said=said, written=written))
 
 
 async def speak(caller: Caller, lane: Lane, cue: Cue, live: LiveTurn) -> Turn:
-    asked = _with_quotable(cue, caller, lane, own=False) if cue.shape.badge else cue
+    # A speech that takes a side quotes. In an opening, there are only the user's files to quote.
+    argues = cue.shape.badge or cue.shape.support
+    asked = _with_quotable(cue, caller, lane, own=False) if argues else cue
     reply = await caller.call(lane, asked, live)
     speech = read_speech(reply.text)
     return ended(
@@ -120,11 +121,8 @@ async def rule(
 
 def _corrected(cue: Cue, draft: str, reading: Reading) -> Cue:
     faults = "\n".join(f"- {fault}" for fault in reading.faults)
-    prompt = replace(
-        cue.prompt,
-        materials=(*cue.prompt.materials, Material("Your first answer", draft, priority=0)),
-        task=cue.prompt.task + _ASK_AGAIN.format(faults=faults),
-    )
+    first = Exchange(Material("Your first answer", draft, priority=0))
+    prompt = replace(cue.prompt, exchanges=(first,), closing=_ASK_AGAIN.format(faults=faults))
     return replace(cue, prompt=prompt)
 
 

@@ -20,12 +20,12 @@ class AcpLane:
         await asyncio.to_thread(import_module, "crucible_tui.lanes.acp_client")
 
     async def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
-        from crucible_tui.lanes.acp_client import Conversation
+        from crucible_tui.lanes.acp_client import AcpClient
 
         finish = None
         async with self._program.running(request) as (child, folder):
-            conversation = Conversation(child, request.work_dir, self.info.timeout)
-            async with aclosing(conversation.hold(folder, prompt_of(request))) as pieces:
+            client = AcpClient(child, request.work_dir, self.info.timeout)
+            async with aclosing(client.hold(folder, prompt_of(request))) as pieces:
                 async for piece in pieces:
                     if isinstance(piece, Finish):
                         finish = piece

@@ -29,8 +29,8 @@ _AUTH_REQUIRED = acp.RequestError.auth_required().code
 _FILES = schema.FileSystemCapabilities(read_text_file=True, write_text_file=True)
 
 
-class Conversation:
-    """The library calls the methods that are named after the protocol's own."""
+class AcpClient:
+    """Our side of one turn. The library calls the methods named after the protocol's own."""
 
     def __init__(self, child: Child, work_dir: WorkDir | None, patience: float) -> None:
         self._child, self._work_dir, self._patience = child, work_dir, patience

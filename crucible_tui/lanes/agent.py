@@ -10,7 +10,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from crucible_tui.core.chat import AssistantMessage
 from crucible_tui.core.lane import Request
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.text_calls import without_tools
 from crucible_tui.lanes.faults import fault
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.storage.processes import Child
@@ -24,8 +27,14 @@ _GIT_PLACES = (
 
 
 def prompt_of(request: Request) -> str:
-    """An agent has a system prompt of its own, so ours opens the message."""
-    return "\n\n".join(filter(None, [request.system, request.user])) + "\n"
+    """The conversation as one text. An agent has a system prompt of its own, so ours opens it."""
+    parts = (
+        Material("Your earlier answer", message.text).fenced()
+        if isinstance(message, AssistantMessage)
+        else message.text
+        for message in without_tools(request.messages, request.tools)
+    )
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 class Program(Struct, frozen=True):
@@ -35,7 +44,7 @@ class Program(Struct, frozen=True):
 
     @asynccontextmanager
     async def running(self, request: Request) -> AsyncIterator[tuple[Child, Path]]:
-        """The program and its folder: the request's site, or else an empty one."""
+        """The program and its folder: the request's own, or else an empty one."""
         env: dict[str, str | None] = {**dict.fromkeys(_GIT_PLACES), "CRUCIBLE_TURN": request.turn}
         if self.key_variable:
             env[self.key_variable] = self.keys.require(self.key_variable)

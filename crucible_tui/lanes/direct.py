@@ -12,13 +12,14 @@ import httpx
 from httpx_sse import EventSource
 
 from crucible_tui.core.lane import TURN_HEADER, Activity, Finish, LaneInfo, Piece, Request, Text
-from crucible_tui.lanes.chat import Body, Dialect
+from crucible_tui.lanes.chat import Body, CallFragments, Dialect
 from crucible_tui.lanes.faults import fault, http_fault
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.storage.config import LaneConfig
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONNECT_SECONDS = 20
+_SIGNS_OF_LIFE = ("reasoning_content", "reasoning", "content", "tool_calls")
 _LARGEST_EVENT = 8 * 2**20
 
 
@@ -62,7 +63,10 @@ class ChatServer:
         if reply.reason == "content_filter":
             raise fault("refused", reply.reason)
         if reply.reason and reply.reason != "error":
-            yield Finish(reply.reason == "length", *reply.tokens)
+            truncated = reply.reason == "length"
+            for call in reply.fragments.calls(truncated=truncated):
+                yield call
+            yield Finish(truncated, *reply.tokens)
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -120,6 +124,7 @@ def _complaint(text: str) -> str:
 class _Reply:
     def __init__(self) -> None:
         self.reason: str | None = None
+        self.fragments = CallFragments()
         self.tokens: tuple[int | None, int | None] = (None, None)
 
     def read(self, data: str) -> Iterator[Piece]:
@@ -133,12 +138,14 @@ class _Reply:
             for choice in (chunk.get("choices") or [])[:1]:
                 self.reason = choice.get("finish_reason") or self.reason
                 delta = choice.get("delta") or choice.get("message") or {}
+                for fragment in delta.get("tool_calls") or []:
+                    self.fragments.add(fragment)
                 content = delta.get("content") or ""
                 if isinstance(content, list):
                     content = "".join(p["text"] for p in content if p.get("type") == "text")
                 if content:
                     yield Text(str(content))
-                elif any(delta.get(key) for key in ("reasoning_content", "reasoning", "content")):
+                elif any(map(delta.get, _SIGNS_OF_LIFE)):
                     yield Activity()
         except (ValueError, AttributeError, LookupError, TypeError, RecursionError) as error:
             raise fault("unreadable", data[:200]) from error
@@ -153,7 +160,7 @@ class DirectLane:
     def __init__(self, info: LaneInfo, config: LaneConfig, keys: Keys) -> None:
         self.info = info
         self._config, self._keys = config, keys
-        self._dialect = Dialect()
+        self._dialect = Dialect(info.capabilities)
         self._server: ChatServer | None = None
 
     async def ready(self) -> None:

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+import httpx
 from msgspec import Struct, field
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean
+from crucible_tui.lanes.direct import client_for
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.programs import downloads
 from crucible_tui.storage.config import LaneConfig
@@ -141,10 +143,6 @@ def _lane_on(server: Server, model: str) -> LaneConfig:
 
 
 async def _models_of(server: Server) -> list[str]:
-    import httpx
-
-    from crucible_tui.lanes.direct import client_for
-
     ollama = server.api == "ollama"
     path, listing, key = ("/api/tags", "models", "name") if ollama else ("/models", "data", "id")
     try:

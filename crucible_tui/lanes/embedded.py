@@ -1,4 +1,4 @@
-"""A small model on this machine: llama.cpp in a child process, reached like a direct lane."""
+"""A model on this machine: llama.cpp in a child process, reached like a direct lane."""
 
 from __future__ import annotations
 
@@ -8,20 +8,15 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from pathlib import Path
 
-from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, Text
-from crucible_tui.lanes.chat import Body
+from crucible_tui.core.lane import Capabilities, Finish, LaneInfo, Piece, Request, Text
+from crucible_tui.lanes.chat import Body, Dialect
 from crucible_tui.lanes.direct import ChatServer
-from crucible_tui.lanes.grammar import SUPPORT_LEAD, grammar_for
+from crucible_tui.lanes.grammar import SUPPORT_LEAD, frame_for, grammar_for
 from crucible_tui.lanes.helper_process import HelperProcess
 
-# Small models wander at the default temperature, and repeat themselves without a penalty.
-_SAMPLING = {
-    "temperature": 0.6,
-    "min_p": 0.05,
-    "repeat_penalty": 1.1,
-    "dry_multiplier": 0.8,
-    "dry_allowed_length": 3,
-}
+_SAMPLING = {"temperature": 0.6, "min_p": 0.05}
+# A small model repeats itself without these. They would keep a larger one from quoting exactly.
+_PENALTIES = {"repeat_penalty": 1.1, "dry_multiplier": 0.8, "dry_allowed_length": 3}
 
 
 def _default_threads() -> int:
@@ -31,15 +26,14 @@ def _default_threads() -> int:
     return max(1, cores // 2)
 
 
-def body_for(request: Request) -> Body:
-    body: Body = {
-        "messages": request.messages,
-        "max_tokens": request.max_tokens,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
-    grammar = grammar_for(request.shape)
-    return body | _SAMPLING | ({"grammar": grammar} if grammar else {})
+def body_for(request: Request, capabilities: Capabilities) -> Body:
+    """A small model is led through its reply. A larger one is held only to its frame or schema."""
+    body = Dialect(capabilities).body(request) | _SAMPLING
+    if capabilities.guided:
+        body.pop("response_format", None)
+        body |= _PENALTIES
+    grammar = (grammar_for if capabilities.guided else frame_for)(request.shape)
+    return body | ({"grammar": grammar} if grammar else {})
 
 
 async def with_support_tag(pieces: AsyncGenerator[Piece, None]) -> AsyncGenerator[Piece, None]:
@@ -79,8 +73,9 @@ class EmbeddedLane:
 
     def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
         assert self._server, "ready() comes first"
-        pieces = self._server.stream(request.turn, self.key, body_for(request))
-        return with_support_tag(pieces) if request.shape.support else pieces
+        able = self.info.capabilities
+        pieces = self._server.stream(request.turn, self.key, body_for(request, able))
+        return with_support_tag(pieces) if able.guided and request.shape.support else pieces
 
     async def close(self) -> None:
         if self._server:

@@ -6,6 +6,7 @@ import os
 import re
 import time
 from collections.abc import Iterable
+from email.utils import parsedate_to_datetime
 
 from crucible_tui.core.lane import Cause, LaneError
 from crucible_tui.core.text import clean, one_line
@@ -80,8 +81,6 @@ def _seconds(retry_after: str | None) -> float | None:
         return None
     if re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after.strip()):
         return float(retry_after)
-    from email.utils import parsedate_to_datetime
-
     try:
         return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
     except ValueError:

@@ -1,6 +1,6 @@
-"""Holds a small model to the form of a speech or a ruling. It gives form, not sense.
+"""Grammars that hold an embedded model to the form of a reply. They give form, not sense.
 
-A quotation is a choice among sentences that were really said, so it always verifies.
+For a small model, a quotation is a choice among real sentences, so it always verifies.
 """
 
 from __future__ import annotations
@@ -14,7 +14,6 @@ from crucible_tui.core.records import Badge
 
 # After a bare "[SUPPORT " a small model writes 10 whatever it argued. These words it understands.
 SUPPORT_LEAD = "Probability that the answer is yes: "
-_MOST_CHOICES = 48
 _COMMON = r"""
 letter ::= [^\x00-\x20.?!:"\\\[\]<>*#`{}|]
 word ::= letter+ | "$"? [0-9]+ "." [0-9] letter*
@@ -33,15 +32,24 @@ def _one_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(map(_literal, texts)) + ")"
 
 
+def frame_for(shape: Shape) -> str | None:
+    """GBNF for a speech's first and last lines alone, which leaves the rest to the full prompt."""
+    if shape.schema or not (shape.badge or shape.support):
+        return None
+    badge = _one_of(f"[{badge}]\n" for badge in Badge) if shape.badge else ""
+    support = '"[SUPPORT " ("100" | [1-9]? [0-9]) "]"' if shape.support else ""
+    # Any text, up to where the support tag begins.
+    return rf'root ::= {badge} ([^\[] | "[" [^S] | "[S" [^U])+ {support}'
+
+
 def grammar_for(shape: Shape) -> str | None:
-    """GBNF for the reply, or None if any text will do."""
-    quotable = list(dict.fromkeys(shape.quotable))[-_MOST_CHOICES:]
+    """GBNF for the whole of a small model's reply, or None if any text will do."""
     if shape.schema:
-        return f"root ::= {_Json(shape.schema, quotable).rule(shape.schema)}{_COMMON}"
+        return f"root ::= {_Json(shape.schema, shape).rule(shape.schema)}{_COMMON}"
     if not (shape.badge or shape.support or shape.labels or shape.headings):
         return None
     parts = [_one_of(f"[{badge}]\n" for badge in Badge)] if shape.badge else []
-    if quotable:
+    if quotable := (*shape.said, *shape.written):
         parts.append(rf'"> " {_one_of(quotable)} "\n\n"')
     parts += [rf'{_literal(f"**{heading}:** ")} prose "\n\n"' for heading in shape.headings]
     if not shape.headings:
@@ -56,19 +64,24 @@ def grammar_for(shape: Shape) -> str | None:
 class _Json:
     """The part of JSON Schema that rulings use. Every key is written, in order."""
 
-    def __init__(self, root: dict[str, Any], quotable: list[str]) -> None:
+    def __init__(self, root: dict[str, Any], shape: Shape) -> None:
         self._definitions = root.get("$defs", {})
-        self._quotable = quotable
+        self._said, self._written = shape.said, shape.written
 
-    def rule(self, schema: dict[str, Any], name: str = "", share: slice = slice(None)) -> str:
+    def rule(self, schema: dict[str, Any], name: str = "", share: slice | None = None) -> str:
+        """An item of a list has a `share` of the values to choose among."""
         if "$ref" in schema:
             return self.rule(self._definitions[schema["$ref"].rpartition("/")[2]], name, share)
         if "anyOf" in schema:
             return "(" + " | ".join(self.rule(one, name, share) for one in schema["anyOf"]) + ")"
-        values = self._quotable if name == "quote" else schema.get("enum")
+        values = schema.get("enum")
+        if name == "quote":
+            # Evidence, which is a list, may quote a file. A dissent must be a seat's own words.
+            values = (*self._said, *self._written) if share else self._said
         if values:
-            shared_out = name in ("quote", "criterion", "attempt")
-            return _one_of(map(_literal, values[share] or values if shared_out else values))
+            if share and name in ("quote", "criterion", "attempt"):
+                values = values[share] or values
+            return _one_of(map(_literal, values))
         match schema.get("type"):
             case "object":
                 pairs = (
@@ -92,5 +105,5 @@ class _Json:
             # Each item chooses among its own share of the values, so that none repeats.
             items = (self.rule(schema["items"], name, slice(n, None, count)) for n in range(count))
             return '"[" ' + ' ", " '.join(items) + ' "]"'
-        item = self.rule(schema["items"], name)
+        item = self.rule(schema["items"], name, slice(None))
         return f'"[" ({item} (", " {item})?)? "]"'

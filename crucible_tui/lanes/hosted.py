@@ -19,7 +19,7 @@ from crucible_tui.core.lane import (
     Request,
     Text,
 )
-from crucible_tui.lanes.chat import Body, Dialect
+from crucible_tui.lanes.chat import Body, CallFragments, Dialect
 from crucible_tui.lanes.faults import fault, http_fault
 from crucible_tui.lanes.helper_process import HelperProcess
 from crucible_tui.lanes.keys import Keys
@@ -42,12 +42,15 @@ class Worker:
     async def stream(self, parameters: Body) -> AsyncGenerator[Piece, None]:
         call = next(self._numbers)
         inbox = self._inboxes[call] = asyncio.Queue()
-        child = self.service.child
+        child, fragments = self.service.child, CallFragments()
         try:
             self.service.send(call=call, parameters=parameters)
             while child and child.running and (message := await inbox.get()):
                 if "text" in message:
                     yield Text(message["text"])
+                elif "fragment" in message:
+                    fragments.add(message["fragment"])
+                    yield Activity()
                 elif "thinking" in message:
                     yield Activity()
                 elif "error" in message:
@@ -56,7 +59,10 @@ class Worker:
                     raise fault("refused", message["end"])
                 else:
                     if message["end"]:
-                        yield Finish(message["end"] == "length", *message["tokens"])
+                        truncated = message["end"] == "length"
+                        for made in fragments.calls(truncated=truncated):
+                            yield made
+                        yield Finish(truncated, *message["tokens"])
                     return
             raise fault("crashed", child.last_words if child else "")
         finally:
@@ -79,7 +85,7 @@ class HostedLane:
     def __init__(self, info: LaneInfo, config: LaneConfig, keys: Keys, worker: Worker) -> None:
         self.info = info
         self._config, self._keys, self._worker = config, keys, worker
-        self._dialect = Dialect()
+        self._dialect = Dialect(info.capabilities)
 
     async def ready(self) -> None:
         await self._worker.service.greeting()

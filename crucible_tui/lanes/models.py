@@ -16,16 +16,30 @@ from crucible_tui.storage.files import read_toml, validated
 from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.processes import Child, python_module
 
+# A count of parameters, as in "135M" or "Qwen3-4B".
+_SIZE = re.compile(r"(?i)(?<![\d.])(\d+(?:\.\d+)?)([mb])(?![a-z\d])")
+_FEWEST_BILLIONS_FOR_FULL_PROMPTS = 4
+
 
 class Model(Struct, frozen=True):
-    """`source` is `owner/repository`, `owner/repository/file.gguf`, or a local path."""
+    """An embedded model. `source` is `owner/repository[/file.gguf]`, or a local path."""
 
     source: str
     megabytes: int | None = None
+    small: bool | None = None
 
     @property
     def name(self) -> str:
         return re.sub(r"(?i)(-q\d\w*)?\.gguf$|-gguf$", "", Path(self.source).name)
+
+    @property
+    def is_small(self) -> bool:
+        """As it is listed, or else by the size in its name. With neither, it is taken as small."""
+        if self.small is not None:
+            return self.small
+        size = _SIZE.search(self.name)
+        billions = float(size[1]) / (1000 if size[2] in "mM" else 1) if size else 0
+        return billions < _FEWEST_BILLIONS_FOR_FULL_PROMPTS
 
 
 class _Listing(Struct):
@@ -46,11 +60,11 @@ class ModelShelf:
 
     def candidates(self, source: str) -> list[Model]:
         """The model named or, for an empty name, the listed ones. One already here comes first."""
-        if source:
-            return [Model(source)]
         own = self._paths.config / "models.toml"
         path = own if own.exists() else Path(__file__).with_name("models.toml")
         listed = validated(read_toml(path), _Listing, path).models
+        if source:
+            return [next((model for model in listed if model.source == source), Model(source))]
         if not listed:
             raise CrucibleError("error.value", file=str(path), name="models", detail="It is empty")
         return sorted(listed, key=lambda model: not self.has(model))

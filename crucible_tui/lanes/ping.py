@@ -6,9 +6,11 @@ import asyncio
 import time
 from contextlib import aclosing
 
+from crucible_tui.core.chat import SystemMessage, UserMessage
 from crucible_tui.core.lane import Finish, Lane, LaneError, Request, Text
 
-_REQUEST = Request("doctor/ping/0/doctor", "This is a connection test.", "Reply with: ok", 16)
+_MESSAGES = (SystemMessage("This is a connection test."), UserMessage("Reply with: ok"))
+_REQUEST = Request("doctor/ping/0/doctor", _MESSAGES, 16)
 _LONGEST_SECONDS = 120
 
 

@@ -8,23 +8,26 @@ import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 from msgspec.structs import replace
 
-from crucible_tui.core.lane import Lane, LaneError, LaneInfo, Price
+from crucible_tui.core.lane import Capabilities, Lane, LaneError, LaneInfo, Price
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import fold, nearest
 from crucible_tui.lanes import prices
+from crucible_tui.lanes.acp import AcpLane
+from crucible_tui.lanes.agent import Program
+from crucible_tui.lanes.command import CommandLane
+from crucible_tui.lanes.direct import DirectLane
 from crucible_tui.lanes.discovery import Known, discovery_is_on
+from crucible_tui.lanes.embedded import EmbeddedLane
+from crucible_tui.lanes.hosted import HostedLane, Worker
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.models import Model, ModelShelf, Progress
 from crucible_tui.lanes.programs import located, model_of
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
-
-if TYPE_CHECKING:
-    from crucible_tui.lanes.hosted import Worker
 
 EMBEDDED = "embedded"
 _EMBEDDED_WINDOW, _OLLAMA_WINDOW = 8192, 16_384
@@ -83,7 +86,7 @@ class LanePool:
         return lane
 
     def is_agent(self, name: str) -> bool:
-        """Whether the lane is a program, which edits files by itself when it is given a site."""
+        """Whether the lane is a program, which edits files by itself when it is given a folder."""
         return self.config_of(name).kind in ("acp", "command")
 
     def argv_of(self, name: str) -> list[str]:
@@ -121,6 +124,7 @@ class LanePool:
             lane.timeout or self._config.timeout * patience,
             lane.first_word_timeout or self._config.first_word_timeout * patience,
             lane.max_tokens,
+            _capabilities(lane, local, listed),
         )
 
     def check(self, name: str) -> None:
@@ -147,24 +151,13 @@ class LanePool:
         return self._lanes[name]
 
     def _build(self, info: LaneInfo, lane: LaneConfig) -> Lane:
-        # Each kind is imported only when it is used, to keep start-up short.
         if model := self.embedded_model(info.name):
-            from crucible_tui.lanes.embedded import EmbeddedLane
-
             return EmbeddedLane(info, self.shelf.file_of(model), lane.threads)
         if info.kind == "direct":
-            from crucible_tui.lanes.direct import DirectLane
-
             return DirectLane(info, lane, self.keys)
         if self.is_agent(info.name):
-            from crucible_tui.lanes.acp import AcpLane
-            from crucible_tui.lanes.agent import Program
-            from crucible_tui.lanes.command import CommandLane
-
             program = Program(self.argv_of(info.name), lane.api_key_env, self.keys)
             return AcpLane(info, program) if info.kind == "acp" else CommandLane(info, program)
-        from crucible_tui.lanes.hosted import HostedLane, Worker
-
         self._worker = self._worker or Worker()
         return HostedLane(info, lane, self.keys, self._worker)
 
@@ -178,3 +171,18 @@ class LanePool:
     async def close(self) -> None:
         lanes, self._lanes = self._lanes, {}
         await asyncio.gather(*(lane.close() for lane in lanes.values()))
+
+
+def _capabilities(lane: LaneConfig, local: Model | None, listed: dict[str, Any]) -> Capabilities:
+    small = bool(local and local.is_small) if lane.small is None else lane.small
+    match lane.kind:
+        case "direct":
+            return Capabilities(tools=True, schemas=True, small=small)
+        case "litellm":
+            # litellm silently drops the tools for a model that it does not know to have them.
+            tools = bool(listed.get("supports_function_calling"))
+            return Capabilities(tools=tools, schemas=True, small=small)
+        case "embedded":
+            return Capabilities(schemas=True, grammar=True, small=small)
+        case "acp" | "command":
+            return Capabilities(edits_files=True, small=small)

@@ -23,7 +23,7 @@ def seat_on(installation: Installation, role: Role | Seat, lane: str) -> Seat:
         info.model,
         info.family,
         rules=role.rules,
-        small=info.kind == "embedded",
+        small=info.capabilities.small,
         benched=role.benched,
     )
 
@@ -62,5 +62,7 @@ def _first_lane(installation: Installation, taken: set[str]) -> str:
     """The first lane, or the first from another family. A small model is no second opinion."""
     names = installation.lanes.names or [EMBEDDED]
     infos = map(installation.lanes.info, names) if taken else ()
-    apart = (info.name for info in infos if info.family not in taken and info.kind != "embedded")
+    apart = (
+        info.name for info in infos if info.family not in taken and not info.capabilities.small
+    )
     return next(apart, names[0])

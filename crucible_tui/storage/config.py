@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from crucible_tui.core.lane import LaneKind
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import read_toml, validated
-
-if TYPE_CHECKING:
-    from crucible_tui.core.lane import LaneKind
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Dollars = Annotated[float, Meta(ge=0)]
@@ -32,6 +30,7 @@ class LaneConfig(Struct, frozen=True, omit_defaults=True):
     command: Argv | None = None
     api_key_env: str | None = None
     family: str | None = None
+    small: bool | None = None
     context_window: Annotated[int, Meta(ge=512)] | None = None
     max_parallel: Count | None = None
     max_tokens: Count | None = None

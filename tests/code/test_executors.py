@@ -34,7 +34,9 @@ def test_a_move_edits_verifies_and_applies_only_when_told(move, kind, scene, ben
     assert scene.repo.fingerprint() == scene.before | {"files": files}
 
 
-def test_the_tool_loop_works_on_a_litellm_lane(scene, bench, monkeypatch):
+@pytest.mark.parametrize("native", [True, False])
+def test_the_tool_loop_works_on_a_litellm_lane(native, scene, bench, monkeypatch):
+    bench.provider.native = native
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     model = 'model = "anthropic/claude-sonnet-4-6"'
     scene.configure(f'[lanes.hosted]\n{model}\napi_base = "{bench.provider.url}"\n')

@@ -12,6 +12,7 @@ import msgspec
 
 from crucible_tui.core import events
 from crucible_tui.core.changes import Patch
+from crucible_tui.core.chat import Tool
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.lane import LaneError
 from crucible_tui.core.messages import CrucibleError, Message
@@ -20,7 +21,7 @@ from crucible_tui.core.reasoning import public_text
 from crucible_tui.core.records import Brief, Persona, Quote, Seat, Turn
 from crucible_tui.core.speech import blockquotes, missing_headings, own_sentences, read_speech
 from crucible_tui.core.text import clean, one_line
-from crucible_tui.engine.tool_loop import calls_in
+from crucible_tui.core.text_calls import calls_in
 from crucible_tui.formats.code.ruling import GradeReader, RankingReader
 from crucible_tui.formats.code.setup import is_by_build, read_rubric
 from crucible_tui.formats.council.ruling import FullReader, IntakeReader, PmReader
@@ -335,7 +336,8 @@ def rubric(data):
 )
 def tool_calls(data):
     text = text_of(data)
-    assert all("tool" in call for call in calls_in(text) or [])
+    calls = calls_in(text, [Tool("write", "", {"path": "", "text": ""})])
+    assert all(call.readable for call in calls or [])
     try:
         arguments = json.loads(text)
     except (ValueError, RecursionError):

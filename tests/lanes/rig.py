@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from keyring.backend import KeyringBackend
 
+from crucible_tui.core.chat import SystemMessage, UserMessage
 from crucible_tui.core.lane import Finish, LaneError, Request, Text
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.pool import LanePool
@@ -18,7 +19,8 @@ from crucible_tui.storage.paths import Paths
 from tests.support.stand_in import Handler, Rule, StandIn
 
 TURN = "debate/opening/1/critic"
-REQUEST = Request(TURN, "You are the critic.", "Should we move billing in-house?", 24)
+SYSTEM, USER = "You are the critic.", "Should we move billing in-house?"
+REQUEST = Request(TURN, (SystemMessage(SYSTEM), UserMessage(USER)), 24)
 SPEECH = "Billing is a cost centre. 결제는 비용입니다 🙂 and so it should stay outside."
 KEY = "dummy-0f-no-usual-shape"
 AGENT_KINDS = ["acp", "command"]

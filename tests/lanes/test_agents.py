@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from crucible_tui.core.chat import UserMessage
 from crucible_tui.core.lane import Activity, Finish, Text, WorkDir
 from crucible_tui.core.messages import CrucibleError, Halt
 from tests.agents import FakeAgent
-from tests.lanes.rig import AGENT_KINDS, KEY, REQUEST, TURN, failure, hear, pool_of
+from tests.lanes.rig import AGENT_KINDS, KEY, REQUEST, SYSTEM, TURN, USER, failure, hear, pool_of
 from tests.support.bench import processes
 
 
@@ -57,7 +58,7 @@ async def test_an_executor_edits_its_site_and_is_gone_by_its_finish(kind, tree, 
     [call] = agent.calls
     assert (call["turn"], call["folder"]) == (TURN, str(tree.resolve()))
     assert [name for name in call["env"] if name.startswith("GIT_")] == ["GIT_AUTHOR_NAME"]
-    assert agent.prompts == [f"{REQUEST.system}\n\n{REQUEST.user}\n"]
+    assert agent.prompts == [f"{SYSTEM}\n\n{USER}\n"]
 
 
 async def test_a_speaker_has_an_empty_folder_and_is_refused_everything(tmp_path):
@@ -161,13 +162,13 @@ async def test_a_crash_in_mid_reply_is_seen_though_a_child_holds_the_pipes(kind,
 
 async def test_a_command_may_ignore_a_long_prompt_and_split_a_character(caplog):
     lane = shell(r"echo noise >&2; printf '\352\262'; sleep 0.1; printf '\260 \377 \352'")
-    heard = await hear(lane, replace(REQUEST, user="long " * 400_000))
+    heard = await hear(lane, replace(REQUEST, messages=(UserMessage("long " * 400_000),)))
     assert (heard.text, heard.finish) == ("결 \ufffd \ufffd", Finish())
     assert not caplog.records
 
 
 async def test_a_command_may_reply_while_it_still_reads():
-    heard = await hear(shell("cat"), replace(REQUEST, system="", user="결제 " * 100_000))
+    heard = await hear(shell("cat"), replace(REQUEST, messages=(UserMessage("결제 " * 100_000),)))
     assert heard.text == "결제 " * 100_000 + "\n"
 
 

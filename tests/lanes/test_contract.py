@@ -57,7 +57,7 @@ async def test_the_request_and_its_usage_cross_unchanged(lane, provider):
     heard = await hear(lane)
     [request], [body], [headers] = provider.requests, provider.bodies, provider.headers
     assert request.turn == TURN
-    assert REQUEST.system in request.prompt and REQUEST.user in request.prompt
+    assert all(message.text in request.prompt for message in REQUEST.messages)
     assert body.get("max_tokens", body.get("max_completion_tokens")) == REQUEST.max_tokens
     assert "temperature" not in body
     assert "dummy" in (headers["Authorization"] or headers["X-Api-Key"])

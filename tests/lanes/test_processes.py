@@ -21,7 +21,7 @@ from crucible_tui.storage.processes import Child
 async def main():
     lane = Installation().lanes["lab"]
     await lane.ready()
-    pieces = [piece async for piece in lane.stream(Request("t", "s", "u", 9))]
+    pieces = [piece async for piece in lane.stream(Request("t", (), 9))]
     stubborn = await Child.start(["sh", "-c", "trap '' TERM HUP; sleep 600 & echo; sleep 600"])
     await stubborn.stdout.readline()
     text = "".join(piece.text for piece in pieces if isinstance(piece, Text))

@@ -8,7 +8,8 @@ quotes words really present in the prompt.
     stand_in.py --first 0.5 --stream 1.0 --rules rules.json
 
 A rule is {"turn": REGEX, "text": STR | "json": OBJ | "fault": NAME, "times": N}; the first
-match wins. Faults: 401, 429, 500, cut, stall, empty, length.
+match wins. Faults: 401, 429, 500, cut, stall, empty, length. With `native` set, a reply whose lines
+are {"tool": NAME, ...} is sent as the provider's own tool calls, if the request offers tools.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ from typing import Any, Self
 
 CHUNKS = 100
 HANGUL = re.compile("[가-힣]")
+Calls = Iterable[tuple[str, str, list[str]]]  # The id, the name, and fragments of the arguments.
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Request:
     prompt: str
     started: float
     ended: float | None = None
+    body: Any = None
 
 
 @dataclass
@@ -142,7 +145,7 @@ class Author:
 
 
 def openai_events(
-    pieces: Iterable[str], model: str, finish: str | None, usage: tuple[int, int]
+    pieces: Iterable[str], model: str, finish: str | None, usage: tuple[int, int], calls: Calls = ()
 ) -> Iterator[str]:
     def event(choices: list[dict[str, Any]], **more: Any) -> str:
         body = {
@@ -157,6 +160,10 @@ def openai_events(
 
     for piece in pieces:
         yield event([{"index": 0, "delta": {"content": piece}, "finish_reason": None}])
+    for n, (call_id, name, fragments) in enumerate(calls):
+        start = {"id": call_id, "type": "function", "function": {"name": name, "arguments": ""}}
+        for part in (start, *({"function": {"arguments": piece}} for piece in fragments)):
+            yield event([{"index": 0, "delta": {"tool_calls": [{"index": n, **part}]}}])
     if finish:
         yield event([{"index": 0, "delta": {}, "finish_reason": finish}])
         yield event([], usage=openai_usage(usage))
@@ -168,7 +175,7 @@ def openai_usage(usage: tuple[int, int]) -> dict[str, int]:
 
 
 def anthropic_events(
-    pieces: Iterable[str], model: str, finish: str | None, usage: tuple[int, int]
+    pieces: Iterable[str], model: str, finish: str | None, usage: tuple[int, int], calls: Calls = ()
 ) -> Iterator[str]:
     def event(kind: str, **body: Any) -> str:
         return f"event: {kind}\ndata: {json.dumps({'type': kind, **body})}\n\n"
@@ -178,8 +185,15 @@ def anthropic_events(
     for piece in pieces:
         yield event("content_block_delta", index=0, delta={"type": "text_delta", "text": piece})
     if finish:
-        reason = "max_tokens" if finish == "length" else "end_turn"
+        reason = {"length": "max_tokens", "tool_calls": "tool_use"}.get(finish, "end_turn")
         yield event("content_block_stop", index=0)
+        for n, (call_id, name, fragments) in enumerate(calls, 1):
+            block = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
+            yield event("content_block_start", index=n, content_block=block)
+            for piece in fragments:
+                delta = {"type": "input_json_delta", "partial_json": piece}
+                yield event("content_block_delta", index=n, delta=delta)
+            yield event("content_block_stop", index=n)
         yield event(
             "message_delta", delta={"stop_reason": reason}, usage={"output_tokens": usage[1]}
         )
@@ -202,8 +216,15 @@ def anthropic_message(
 
 def flatten(content: Any) -> str:
     if isinstance(content, list):
-        return "\n".join(part.get("text", "") for part in content)
+        return "\n".join(flatten(part.get("text") or part.get("content")) for part in content)
     return str(content or "")
+
+
+def native_calls(text: str, tag: int, whole: bool) -> Calls:
+    for n, call in enumerate(map(json.loads, text.splitlines())):
+        name, arguments = call.pop("tool"), json.dumps(call)
+        end = len(arguments) if whole else len(arguments) // 2
+        yield f"id_{tag}_{n}", name, [arguments[:end][at : at + 7] for at in range(0, end, 7)]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -225,6 +246,7 @@ class Handler(BaseHTTPRequestHandler):
             body.get("model", ""),
             "\n".join(map(flatten, parts)),
             time.time(),
+            body=body,
         )
         text, fault = self.server.admit(request)
         try:
@@ -237,8 +259,12 @@ class Handler(BaseHTTPRequestHandler):
         if fault and fault.isdigit():
             error = {"type": "scripted", "message": f"scripted {fault}"}
             return self._send(int(fault), {"type": "error", "error": error})
+        calls, ending = (), "stop"
+        if self.server.native and request.body.get("tools") and text.startswith('{"tool"'):
+            calls = native_calls(text, len(request.body["messages"]), whole=not fault)
+            text, ending = "", "tool_calls"
         text = "" if fault == "empty" else text[: len(text) // 2] if fault else text
-        finish = {"cut": None, "stall": None, "length": "length"}.get(fault or "", "stop")
+        finish = {"cut": None, "stall": None, "length": "length"}.get(fault or "", ending)
         usage = (len(request.prompt) // 4, len(text) // 4)
         anthropic = self.path.split("?")[0].endswith("/messages")
         time.sleep(self.server.first)
@@ -247,7 +273,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             events = anthropic_events if anthropic else openai_events
-            for event in events(self._paced(text), request.model, finish, usage):
+            for event in events(self._paced(text), request.model, finish, usage, calls):
                 self.wfile.write(event.encode())
         elif finish:
             time.sleep(self.server.stream)
@@ -306,7 +332,7 @@ class StandIn(ThreadingHTTPServer):
     ) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.rules = [Rule(**rule) for rule in rules]
-        self.first, self.stream = first, stream
+        self.first, self.stream, self.native = first, stream, False
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests: list[Request] = []
         self.closing = threading.Event()

@@ -1,4 +1,4 @@
-"""Builds prompts from templates."""
+"""Builds prompts from templates. A small model gets NAME.small.j2, where there is one."""
 
 from __future__ import annotations
 
@@ -37,16 +37,17 @@ def prompt(
     **values: Any,
 ) -> Prompt:
     """Outside text belongs in `materials`, which are fenced. `values` are only ever our own."""
-    brief = floor.brief
+    brief, materials = floor.brief, tuple(materials)
     values |= {
         "language": brief.language_name,
         "english": brief.language == "en",
         "persona": seat.persona,
         "name": in_language(seat.persona.name, brief.language),
-        "small": seat.small,
+        "has_context": any(material.file for material in materials),
     }
+    endings = (".small.j2", ".j2") if seat.small else (".j2",)
     system, task = (
-        _templates().get_template(f"{name}.j2").render(values).strip()
+        _templates().select_template([name + ending for ending in endings]).render(values).strip()
         for name in (system, template)
     )
-    return Prompt(system, tuple(materials), task)
+    return Prompt(system, materials, task)

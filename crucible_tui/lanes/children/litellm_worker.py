@@ -18,6 +18,7 @@ _QUIET = {
     "LITELLM_MODE": "PRODUCTION",
 }
 _NEVER = 86_400
+_CALL_PARTS = {"index", "id", "function"}
 
 
 async def _relay(litellm: Any, channel: Channel, call: int, parameters: dict[str, Any]) -> None:
@@ -28,6 +29,8 @@ async def _relay(litellm: Any, channel: Channel, call: int, parameters: dict[str
             usage = getattr(chunk, "usage", None) or usage
             for choice in chunk.choices[:1]:
                 reason = choice.finish_reason or reason
+                for fragment in choice.delta.tool_calls or []:
+                    channel.send(call=call, fragment=fragment.model_dump(include=_CALL_PARTS))
                 if choice.delta.content:
                     channel.send(call=call, text=choice.delta.content)
                 elif getattr(choice.delta, "reasoning_content", None):
