@@ -49,11 +49,14 @@ def grammar_for(shape: Shape) -> str | None:
     if not (shape.badge or shape.support or shape.labels or shape.headings):
         return None
     parts = [_one_of(f"[{badge}]\n" for badge in Badge)] if shape.badge else []
-    if quotable := (*shape.said, *shape.written):
+    if quotable := shape.said or shape.written:
         parts.append(rf'"> " {_one_of(quotable)} "\n\n"')
     parts += [rf'{_literal(f"**{heading}:** ")} prose "\n\n"' for heading in shape.headings]
     if not shape.headings:
         parts.append(r'prose "\n\n"')
+    if shape.said and shape.written:
+        # Given one choice among both, it copies its own opening and never answers a rival.
+        parts.append(rf'("> " {_one_of(shape.written)} "\n\n")?')
     if shape.labels:
         parts.append(rf'("- [" {_one_of(shape.labels)} "] " sentence "\n"){{2,3}} "\n"')
     if shape.support:

@@ -104,3 +104,11 @@ def test_evidence_may_come_from_a_file_but_a_dissent_only_from_a_speech():
     evidence, _, minority = grammar.partition("minority")
     assert "A file says." in evidence and "A seat said." in evidence
     assert "A file says." not in minority and "A seat said." in minority
+
+
+def test_a_rebuttal_must_quote_a_rival_and_an_opening_a_file():
+    opening = Shape(support=True, written=("A file says.",))
+    rebuttal = replace(opening, badge=True, said=("A seat said.",))
+    assert grammar_for(opening).startswith('root ::= "> " ("A file says.")')
+    assert r'"> " ("A seat said.") "\n\n" prose' in grammar_for(rebuttal)
+    assert r'("> " ("A file says.") "\n\n")?' in grammar_for(rebuttal)
