@@ -34,7 +34,7 @@ def test_every_string_that_the_code_names_exists():
 
 
 def test_the_first_frame_imports_nothing_heavy():
-    code = "import sys, crucible_tui.cli.root, crucible_tui.ui.app; print(*sys.modules)"
+    code = "import sys, crucible_tui.cli, crucible_tui.ui.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"litellm", "pydantic", "httpx", "jinja2", "numpy", "acp", "keyring"} & set(loaded)
 

@@ -1,12 +1,25 @@
-"""The `crucible` command: arguments and wiring. Heavy modules are imported by what needs them."""
+"""The `crucible` command: it parses, prints and handles signals, and holds no rules."""
 
 from __future__ import annotations
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
+
+from crucible_tui.cli.console import (
+    BAD_INPUT,
+    COMPLETION_VARIABLE,
+    INTERRUPTED,
+    Invocation,
+    exit_status,
+    has_terminal,
+    open_room,
+    prepare_streams,
+)
+from crucible_tui.core.messages import CrucibleError
 
 
 def _start_quickly() -> None:
@@ -20,28 +33,22 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command with these arguments, or the process's own, and exit with its status."""
     if arguments is None:
         _start_quickly()
-    import click
-
-    from crucible_tui.cli.console import (
-        BAD_INPUT,
-        INTERRUPTED,
-        Invocation,
-        exit_status,
-        prepare_streams,
-    )
-    from crucible_tui.cli.root import crucible
-    from crucible_tui.core.messages import CrucibleError
-
     prepare_streams()
     invocation = Invocation()
     try:
-        status = crucible.main(arguments, "crucible", standalone_mode=False, obj=invocation)
-    except click.ClickException as error:
-        error.show()
-        status = BAD_INPUT
+        status = _run(sys.argv[1:] if arguments is None else arguments, invocation)
     except CrucibleError as error:
         invocation.complain(error.message)
         status = BAD_INPUT
-    except (click.Abort, KeyboardInterrupt):
+    except KeyboardInterrupt:
         status = INTERRUPTED
     sys.exit(exit_status(status))
+
+
+def _run(arguments: Sequence[str], invocation: Invocation) -> int | None:
+    if not arguments and COMPLETION_VARIABLE not in os.environ and has_terminal():
+        return open_room(invocation.installation())
+    # The commands load every format and the whole service, and Home does not wait for that.
+    from crucible_tui.cli.root import run_command
+
+    return run_command(arguments, invocation)

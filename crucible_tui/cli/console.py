@@ -1,22 +1,26 @@
-"""The process's streams and exit statuses."""
+"""The process's streams and exit statuses, and the way into the room."""
 
 from __future__ import annotations
 
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TextIO
 
-from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.text import clean
+from crucible_tui.service.installation import Installation
+from crucible_tui.storage.files import decode, read_limited
+from crucible_tui.storage.locales import shipped_strings
 
 if TYPE_CHECKING:
     from crucible_tui.formats.phrases import Start
-    from crucible_tui.service.installation import Installation
+    from crucible_tui.formats.request import AnyRequest
+    from crucible_tui.ui.launcher import Launcher
 
-FINISHED, NO_RULING, BAD_INPUT, SAID_NO, INTERRUPTED = 0, 1, 2, 3, 130
-STATUS_OF_ANSWER = {"yes": FINISHED, "no": SAID_NO, "unsure": NO_RULING}
+FINISHED, NO_RULING, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+COMPLETION_VARIABLE = "_CRUCIBLE_COMPLETE"
 _output_lost = False
 
 
@@ -60,29 +64,23 @@ def show_aside(line: str) -> None:
 
 def clean_argument(argument: str) -> str:
     """Text from the command line, mended if the locale misread its bytes."""
-    from crucible_tui.storage.files import decode
-
     if any("\udc80" <= character <= "\udcff" for character in argument):
         argument = decode(os.fsencode(argument), "argv").text
     return clean(argument).strip()
 
 
-def piped(limit: int = limits.FILE_BYTES) -> bytes:
-    from crucible_tui.storage.files import read_limited
-
+def piped(limit: int) -> bytes:
     return read_limited(sys.stdin.buffer, "stdin", limit) if sys.stdin else b""
 
 
-def question_from(argument: str | None) -> str:
-    from crucible_tui.storage.files import clean_text
+def open_room(
+    installation: Installation,
+    request: AnyRequest | None = None,
+    first: Callable[[Launcher], object] | None = None,
+) -> int:
+    from crucible_tui.ui.app import run_room  # Only the room needs Textual.
 
-    if argument != "-":
-        return limits.check_length(clean_argument(argument or ""))
-    try:
-        data = piped()
-    except CrucibleError:
-        raise limits.too_long() from None
-    return limits.check_length(clean_text(data, "stdin").strip())
+    return run_room(installation, request, first)
 
 
 def has_terminal() -> bool:
@@ -108,22 +106,14 @@ class Invocation:
         self._installation: Installation | None = None
 
     def installation(self, language: str | None = None) -> Installation:
-        from crucible_tui.service.installation import Installation
-
         if self._installation is None or (language and language != self.language):
             self.language = language
             self._installation = Installation(language)
         return self._installation
 
     def complain(self, message: Message) -> None:
-        from pathlib import Path
-
-        from crucible_tui.storage.locales import Locales
-
         try:
             words = self.installation().strings.render(message)
         except CrucibleError:
-            # The fault may be in the very files that say which language to use.
-            shipped = Locales(Path(os.devnull))
-            words = shipped[self.language or shipped.of_system()].render(message)
+            words = shipped_strings(self.language).render(message)
         show_aside(f"crucible: {words}")

@@ -1,9 +1,8 @@
-"""The options that every command which runs a session takes."""
+"""Makes click's options out of those that the formats and the service declare."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,10 +10,10 @@ from typing import Any, TypeVar
 import click
 from msgspec import Struct
 
-from crucible_tui.cli.console import Invocation, clean_argument, has_terminal
+from crucible_tui.cli.console import clean_argument, has_terminal
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.formats.options import Option
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.request import SessionRequest
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
@@ -30,16 +29,8 @@ def _completing(names: Callable[[Installation], list[str]]) -> Callable[..., lis
 
 
 complete_lane = _completing(lambda installation: [*installation.config.lanes, "embedded"])
+complete_language = _completing(lambda installation: installation.locales.codes)
 complete_session = _completing(lambda installation: installation.store.ids()[::-1][:50])
-
-
-def stacked(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(function: F) -> F:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return apply
 
 
 def flag(*names: str, help: str) -> Callable[[F], F]:
@@ -47,50 +38,51 @@ def flag(*names: str, help: str) -> Callable[[F], F]:
 
 
 lang_option = click.option(
-    "--lang",
-    metavar="en|ko",
-    shell_complete=_completing(lambda installation: installation.locales.codes),
-    help="The language of the interface and the seats.",
+    "--lang", metavar="en|ko", shell_complete=complete_language, help="The interface's language."
 )
 json_option: Callable[[Any], Any] = flag("--json", "as_json", help="Print the result as JSON.")
-log_option: Callable[[Any], Any] = flag("--log", help="Add the ruling to the decision log.")
 plain_option: Callable[[Any], Any] = flag("--plain", help="Print text instead of opening the room.")
-lanes_option = click.option(
-    "--lane",
-    multiple=True,
-    metavar="NAME",
-    shell_complete=complete_lane,
-    help="Seat this lane. Repeatable. Default: one of each family.",
-)
-parallel_option = click.option(
-    "--parallel", type=click.IntRange(1), help="Calls in flight at once. Default: 3."
-)
-consent_options = stacked(
-    flag("--allow-commands", help="In a code move, let commands run without asking."),
-    flag("--apply", help="Without the room, apply an accepted change to your files."),
+dry_run_option: Callable[[Any], Any] = flag(
+    "--dry-run", help="Show the seats, files and estimate, and spend nothing."
 )
 session_argument = click.argument("session", required=False, shell_complete=complete_session)
-session_options = stacked(
-    click.option(
-        "--model",
-        metavar="NAME",
-        shell_complete=complete_lane,
-        help="Every seat's lane: a lane's name, a litellm model, or 'embedded'.",
-    ),
-    click.option("--seat", multiple=True, metavar="SEAT=LANE", help="One seat's lane. Repeatable."),
-    click.option("--context", multiple=True, type=FILE, help="A file for the seats. Repeatable."),
-    flag("--no-context", help="Leave out values.md, constraints.md and decision-log.md."),
-    lang_option,
-    click.option("--budget", metavar="USD", help="Stop before the call that would pass this."),
-    flag("--transcript", help="Write a Markdown transcript."),
-    flag("--dry-run", help="Show the seats, files and estimate, and spend nothing."),
-    plain_option,
-    json_option,
-    click.pass_obj,
-)
+
+
+def _as_click(option: Option) -> list[Callable[[Any], Any]]:
+    """Numbers come as text, and are checked where they are declared."""
+    declared, names = option.flag, (option.spelling, option.keyword)
+    if option.holds(bool):
+        return [flag(*names, help=declared.help)]
+    choice = click.Choice(option.choices, case_sensitive=False) if option.choices else None
+    completions = {"lane": complete_lane, "language": complete_language}
+    main = click.option(
+        *names,
+        type=choice or (FILE if option.holds(Path) else str),
+        multiple=option.repeats,
+        metavar=declared.metavar,
+        shell_complete=completions.get(declared.completes or ""),
+        help=declared.help,
+    )
+    return [main, *(flag(f"--{name}", help=text) for name, text in declared.shortcuts.items())]
+
+
+def session_options(options: Iterable[Option]) -> Callable[[F], F]:
+    """These options, then those that say how a session is shown."""
+    own = [decorator for option in options for decorator in _as_click(option)]
+
+    def apply(function: F) -> F:
+        for decorator in reversed(
+            [*own, dry_run_option, plain_option, json_option, click.pass_obj]
+        ):
+            function = decorator(function)
+        return function
+
+    return apply
 
 
 class Output(Struct, frozen=True):
+    """How a session is shown."""
+
     plain: bool = False
     as_json: bool = False
     dry_run: bool = False
@@ -100,42 +92,15 @@ class Output(Struct, frozen=True):
         return not (self.plain or self.as_json or self.dry_run) and has_terminal()
 
 
-def _budget(text: str | None) -> float | None:
-    if text is None:
-        return None
-    with suppress(ValueError):
-        if 0 <= (amount := float(text.strip().removeprefix("$"))) < math.inf:
-            return amount
-    raise CrucibleError("error.budget", value=text)
+def _mended(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_mended(item) for item in value]
+    return clean_argument(value) if isinstance(value, str) else value
 
 
-def _pins(pairs: tuple[str, ...]) -> dict[str, str]:
-    pins = {}
-    for pair in pairs:
-        seat, _, lane = clean_argument(pair).partition("=")
-        if not (seat.strip() and lane.strip()):
-            raise CrucibleError("error.seat_syntax", value=pair)
-        pins[seat.strip()] = lane.strip()
-    return pins
-
-
-def read_options(
-    invocation: Invocation, given: dict[str, Any]
-) -> tuple[Installation, SessionRequest, Output]:
-    installation = invocation.installation(given["lang"])
-    request = SessionRequest(
-        model=given["model"] and clean_argument(given["model"]),
-        seats=_pins(given["seat"]),
-        context=tuple(path.expanduser() for path in given["context"]),
-        no_context=given["no_context"],
-        language=given["lang"] and installation.strings.language,
-        rounds=given.get("rounds"),
-        arguments=tuple(map(clean_argument, given.get("argue", ()))),
-        budget=_budget(given["budget"]),
-        parallel=given.get("parallel"),
-        transcript=given["transcript"],
-        log=given.get("log", False),
-        allow_commands=given.get("allow_commands", False),
-        apply=given.get("apply", False),
-    )
-    return installation, request, Output(given["plain"], given["as_json"], given["dry_run"])
+def split_output(given: dict[str, Any]) -> tuple[dict[str, Any], Output]:
+    """The options that were really given, for the service, and those that are this command's."""
+    shown = {name: given.get(name, False) for name in Output.__struct_fields__}
+    absent = (None, False, ())
+    options = {k: _mended(v) for k, v in given.items() if k not in shown and v not in absent}
+    return options, Output(**shown)

@@ -3,14 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import click
+from click.shell_completion import get_completion_class
 
 from crucible_tui import __version__
-from crucible_tui.cli import coding, evaluating, lists, machine, sessions, starting
-from crucible_tui.cli.console import Invocation, question_from, show
+from crucible_tui.cli import (
+    evaluate_command,
+    format_commands,
+    list_commands,
+    machine_commands,
+    session_commands,
+)
+from crucible_tui.cli.console import (
+    BAD_INPUT,
+    COMPLETION_VARIABLE,
+    INTERRUPTED,
+    Invocation,
+    clean_argument,
+    piped,
+    show,
+)
+from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import nearest
+from crucible_tui.formats.catalogue import default_format
+from crucible_tui.formats.lookup import STANDARD_INPUT
+from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.request import read_phrase
 
 _OWN_FLAGS = ("-h", "--help", "--version")
@@ -26,11 +46,14 @@ class _Root(click.Group):
     def _routed(self, invocation: Invocation, arguments: list[str]) -> list[str]:
         places = self._positions(arguments)
         if not places:
-            return ["debate", *arguments]
+            return [default_format().name, *arguments]
         word, rest = arguments[places[0]], arguments[: places[0]] + arguments[places[0] + 1 :]
         if word in self.commands:
             return [word, *rest]
-        start = read_phrase(invocation.installation(), question_from(word))
+        installation = invocation.installation()
+        lookup = InstallationLookup(installation, piped)
+        text = lookup.piped_question() if word == STANDARD_INPUT else clean_argument(word)
+        start = read_phrase(installation, limits.check_length(text))
         if start.format is None and re.fullmatch(r"[A-Za-z][A-Za-z-]*", word):
             close = nearest(word, self.commands, 1, cutoff=55)
             key = "error.command" if close else "error.quotes" if places[1:] else "error.one_word"
@@ -38,7 +61,7 @@ class _Root(click.Group):
         if places[1:]:
             raise CrucibleError("error.quotes")
         invocation.start = start
-        return [start.format or "debate", *rest]
+        return [start.format or default_format().name, *rest]
 
     def _positions(self, arguments: list[str]) -> list[int]:
         """Where the arguments are that are neither an option nor an option's value."""
@@ -84,13 +107,30 @@ def completion(shell: str) -> None:
 
     For bash, add this to ~/.bashrc:  eval "$(crucible completion bash)"
     """
-    from click.shell_completion import get_completion_class
-
     kind = get_completion_class(shell)
     assert kind
-    show(kind(crucible, {}, "crucible", "_CRUCIBLE_COMPLETE").source() + "\n")
+    show(kind(crucible, {}, "crucible", COMPLETION_VARIABLE).source() + "\n")
 
 
-for module in (starting, coding, sessions, lists, machine, evaluating):
+for module in (
+    format_commands,
+    session_commands,
+    list_commands,
+    machine_commands,
+    evaluate_command,
+):
     for command in module.COMMANDS:
         crucible.add_command(command)
+
+
+def run_command(arguments: Sequence[str], invocation: Invocation) -> int | None:
+    try:
+        status: int | None = crucible.main(
+            arguments, "crucible", standalone_mode=False, obj=invocation
+        )
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except click.Abort:
+        return INTERRUPTED
+    return status

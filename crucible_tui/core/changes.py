@@ -43,11 +43,11 @@ class Check(Record, frozen=True):
 
 
 class RunLimits(Record, frozen=True):
-    """How a code move runs things. These are among its options."""
+    """Where a code move works, the commands that it runs, and how far a turn may go."""
 
-    repository: str = ""
-    verify: list[str] = []
-    setup: list[str] = []
-    time_limit: float = 600
-    max_steps: int = 40
-    max_cost: float = 2.0
+    repository: str
+    verify: list[str]
+    setup: list[str]
+    time_limit: float
+    max_steps: int
+    max_cost: float

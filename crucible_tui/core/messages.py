@@ -17,6 +17,11 @@ class Message(Struct, frozen=True, omit_defaults=True):
     def of(cls, key: str, /, **values: Any) -> Message:
         return cls(key, values)
 
+    @classmethod
+    def plain(cls, text: str) -> Message:
+        """Words that are shown as they are, in any language."""
+        return cls("plain.text", {"text": text})
+
 
 class CrucibleError(Exception):
     """A fault that the user can understand and mend. It never shows as a traceback."""
@@ -24,6 +29,10 @@ class CrucibleError(Exception):
     def __init__(self, key: str, /, **values: Any) -> None:
         super().__init__(key, values)
         self.message = Message(key, values)
+
+
+class NothingToDo(CrucibleError):
+    """The input is empty. That is a mistake, except in a gate, which then passes."""
 
 
 class Halt(Exception):

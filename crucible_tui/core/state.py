@@ -138,28 +138,6 @@ class State:
             return rulings[-1]
         return None
 
-    @property
-    def verdict(self) -> str | None:
-        ruling = self.ruling
-        return str(ruling.ruling.get("verdict") or "") or None if ruling and ruling.ruling else None
-
-    @property
-    def result(self) -> str | None:
-        """How it came out. In a code move that is how it stopped, whatever the judge said."""
-        stop = str(self.facts.get("stop") or "")
-        if self.writes_code and not stop and self.verdict == "PASS":
-            return "unverified"
-        unverified = stop == "pass" and self.facts.get("verified") is not True
-        return "unverified" if unverified else stop or self.verdict
-
-    @property
-    def mode(self) -> str | None:
-        return str(self.facts.get("mode") or self.brief.options.get("mode") or "") or None
-
-    @property
-    def writes_code(self) -> bool:
-        return "criteria" in self.brief.options
-
     def patch_of(self, turn_id: object) -> Patch:
         return _typed(self.records.get(f"patch/{turn_id}"), Patch) or Patch()
 
@@ -168,9 +146,6 @@ class State:
 
     def fact(self, name: str, kind: type[T]) -> T | None:
         return _typed(self.facts.get(name), kind)
-
-    def option(self, name: str, kind: type[T]) -> T | None:
-        return _typed(self.brief.options.get(name), kind)
 
     def gaps(self) -> list[Turn]:
         return [turn for turn in self.speeches() if turn.failed]

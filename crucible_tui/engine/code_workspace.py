@@ -50,7 +50,7 @@ class LiveCodeWorkspace:
         async with self._one_question:
             commands = [*self.run_limits.setup, *self.run_limits.verify]
             if commands and not self._recorded_allowed:
-                listed = tuple(Message.of("plain.text", text=command) for command in commands)
+                listed = tuple(Message.plain(command) for command in commands)
                 answer = await self._ask(Form("", "commands", ("no", "yes"), listed, way_out="no"))
                 if answer.choice != "yes":
                     raise Halt(Message.of("halt.commands", commands="; ".join(commands)))
@@ -62,7 +62,7 @@ class LiveCodeWorkspace:
             if not self._allowed:
                 asked = (
                     Message.of("form.permission.who", seat=live.seat),
-                    Message.of("plain.text", text=action),
+                    Message.plain(action),
                 )
                 form = Form("", "permission", ("no", "yes", "all"), asked, way_out="no")
                 choice = (await self._ask(form)).choice

@@ -6,7 +6,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -21,10 +21,9 @@ from crucible_tui.core.records import USER, Brief, Seat, Turn, TurnKind, turn_id
 from crucible_tui.core.state import from_log
 from crucible_tui.engine import turns
 from crucible_tui.engine.caller import Caller
+from crucible_tui.engine.code_workspace import LiveCodeWorkspace
+from crucible_tui.engine.executor_turn import work
 from crucible_tui.engine.session import LiveTurn, Session
-
-if TYPE_CHECKING:
-    from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 
 Ask = Callable[[UserQuestion], Awaitable[Answer]]
 Lanes = Callable[[str], Lane]
@@ -124,8 +123,6 @@ class LiveFloor:
             if reader:
                 turn = await turns.rule(self._session, self._caller, lane, cue, live, reader)
             elif cue.job:
-                from crucible_tui.engine.executor_turn import work
-
                 turn = await work(
                     self._session, self.workspace, self._caller, lane, cue, cue.job, live
                 )

@@ -5,17 +5,14 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 
 from crucible_tui.core import events
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.records import Status, Turn
+from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 from crucible_tui.engine.floor import Ask, Lanes, LiveFloor
 from crucible_tui.engine.session import Session
-
-if TYPE_CHECKING:
-    from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 
 Flow = Callable[[Floor], Awaitable[None]]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, field
@@ -80,13 +81,13 @@ class Session:
         self._unsaved, self.write_fault = b"", None
         return True
 
-    def close(self) -> Message | None:
+    def close(self, cwd: Path) -> Message | None:
         """Release the log. If it could not be completed, say where a whole copy was put."""
         saved = self.save()
         self._writer.close()
         if saved:
             return None
-        copy = rescue(self.log)
+        copy = rescue(self.log, cwd)
         return (
             Message.of("log.rescued", file=str(copy), id=self.state.id)
             if copy

@@ -6,13 +6,16 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from pydantic import BeforeValidator
+
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.records import Seat, Turn
+from crucible_tui.core.rulings import Ruling
 from crucible_tui.evaluation.questions import yes_or_no
-from crucible_tui.formats.shared.parts import Part, Tidy
-from crucible_tui.formats.shared.rulings import JsonReader
+from crucible_tui.formats.shared.reader import JsonReader
+from crucible_tui.formats.shared.replies import JsonReply
 
 BALLOT_WORDS = 120
 _SYSTEM = "You answer yes-or-no questions. Reason briefly from what you know, then answer."
@@ -25,13 +28,13 @@ def _spelled(value: object) -> str | None:
     return {True: "yes", False: "no", None: None}[yes_or_no(value)]
 
 
-class _Ballot(Part):
+class _Ballot(JsonReply):
     reasoning: str
-    answer: Annotated[Literal["yes", "no"], Tidy(_spelled)]
+    answer: Annotated[Literal["yes", "no"], BeforeValidator(_spelled)]
 
 
-class _BallotReader(JsonReader):
-    model = _Ballot
+class _BallotReader(JsonReader[Ruling]):
+    reply_model = _Ballot
     essential = "answer"
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from crucible_tui.core.strings import Strings
 from crucible_tui.evaluation.scores import METHODS, answers_of
 from crucible_tui.evaluation.trials import Trial
-from crucible_tui.storage.locales import Strings
 from crucible_tui.views.blocks import dollars
 from crucible_tui.views.columns import aligned
 

@@ -10,6 +10,7 @@ from typing import Any
 from crucible_tui.core.records import Usage, total
 from crucible_tui.evaluation.ballots import majority, vote_of
 from crucible_tui.evaluation.trials import Trial
+from crucible_tui.views.result import usage_result
 
 METHODS = ("one_call", "vote", "debate")
 _Z_95 = 1.959964
@@ -33,17 +34,12 @@ def _share(outcomes: Iterable[bool]) -> dict[str, Any]:
 
 
 def _spent(usage: Usage) -> dict[str, Any]:
-    return {
-        "calls": usage.calls,
-        "input_tokens": usage.input_tokens,
-        "output_tokens": usage.output_tokens,
-        "cost_usd": None if usage.cost_usd is None else round(usage.cost_usd, 8),
-    }
+    return usage_result(usage).model_dump()
 
 
 def answers_of(trial: Trial) -> dict[str, bool | None]:
     votes = [vote_of(ballot) for ballot in trial.ballots]
-    verdict = _VERDICTS.get(trial.debate.verdict or "")
+    verdict = _VERDICTS.get(trial.ruling.verdict)
     return {"one_call": votes[0], "vote": majority(votes), "debate": verdict}
 
 
@@ -62,16 +58,15 @@ def _row(trial: Trial) -> dict[str, Any]:
         "line": trial.question.line,
         "answer": trial.question.answer,
         **answers_of(trial),
-        "verdict": trial.debate.verdict,
+        "verdict": trial.ruling.verdict,
         "second_verdict": trial.debate.facts["double_check"]["verdict"],
     }
 
 
 def _ruling_quotes(trial: Trial) -> list[bool]:
-    ruling = (trial.debate.ruling and trial.debate.ruling.ruling) or {}
     # Code supplies the dissent only when the model quoted no real one.
-    cited = [*ruling.get("evidence", []), *filter(None, [ruling.get("minority")])]
-    return [piece["verified"] and not piece.get("chosen_by_code") for piece in cited]
+    cited = [*trial.ruling.evidence, *filter(None, [trial.ruling.minority])]
+    return [piece.verified and not piece.chosen_by_code for piece in cited]
 
 
 def score(trials: Sequence[Trial], usage: Usage) -> dict[str, Any]:

@@ -13,16 +13,19 @@ from msgspec.structs import replace
 from crucible_tui.core import events
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import Halt
-from crucible_tui.core.questions import Answer, UserQuestion
 from crucible_tui.core.records import Turn, Usage, total
 from crucible_tui.core.state import State
 from crucible_tui.engine.context_window import expected_tokens
 from crucible_tui.evaluation.ballots import BALLOT_WORDS, ballot_cues, ballot_prompt
 from crucible_tui.evaluation.questions import KnownQuestion
+from crucible_tui.formats.debate import DEBATE
+from crucible_tui.formats.debate.ruling import DebateRuling
+from crucible_tui.formats.request import SharedOptions
+from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.open_session import OpenSession, begin
+from crucible_tui.service.open_session import OpenSession
 from crucible_tui.service.plan import Plan, make_plan
-from crucible_tui.service.request import SessionRequest
+from crucible_tui.service.service import Service
 from crucible_tui.storage.sessions import SessionStore
 
 
@@ -35,9 +38,19 @@ class Trial(Struct, frozen=True):
     ballots: list[Turn]
     vote_usage: Usage
 
+    @property
+    def ruling(self) -> DebateRuling:
+        return DebateRuling.read((self.debate.ruling and self.debate.ruling.ruling) or {})
 
-async def _unattended(question: UserQuestion) -> Answer:
-    return question.answer()
+
+class _AtRuling(FrontEnd):
+    """Notes what a debate had spent when its ruling came."""
+
+    usage = Usage()
+
+    def on_event(self, event: events.Event, state: State) -> None:
+        if isinstance(event, events.Spoke) and event.turn.kind == "ruling":
+            self.usage = state.usage
 
 
 class Evaluation:
@@ -46,7 +59,7 @@ class Evaluation:
     def __init__(
         self,
         installation: Installation,
-        request: SessionRequest,
+        asked: SharedOptions,
         questions: Sequence[KnownQuestion],
         folder: Path,
     ) -> None:
@@ -54,8 +67,11 @@ class Evaluation:
         self.installation = copy.copy(installation)
         self.installation.lanes = installation.lanes
         self.installation.store = SessionStore(replace(installation.paths, data=folder))
-        options = {"mode": "auto", "double_check": True}
-        self.request = replace(request, format="debate", options=options, no_context=True)
+        self.service = Service(self.installation)
+        # Every call goes to the one lane and reads no file, or the comparison would not be fair.
+        self.request = DEBATE.request(mode="auto", double_check=True).changed(
+            **asked.chosen, no_context=True
+        )
         self.questions = questions
         self.trials: list[Trial] = []
         self._states: list[State] = []
@@ -67,7 +83,7 @@ class Evaluation:
 
     def plan(self) -> Plan:
         """The whole run, priced as if every question were like the first."""
-        one = make_plan(self.installation, replace(self.request, question=self.questions[0].text))
+        one = make_plan(self.installation, self.request.changed(question=self.questions[0].text))
         count, ballots, seat = len(self.questions), one.calls - 1, one.seats[-1]
         price = self.installation.lanes.info(seat.lane).price
         reads = ballot_prompt(one.brief.question, seat).tokens
@@ -99,26 +115,17 @@ class Evaluation:
         return max(self.request.budget - spent, 0)
 
     async def _debate(self, question: KnownQuestion) -> tuple[State, Usage]:
-        request = replace(self.request, question=question.text, budget=self._budget_for(None))
-        opened = OpenSession(
-            self.installation,
-            begin(self.installation, make_plan(self.installation, request)),
-            _unattended,
-        )
-        state, at_rulings = opened.state, []
-        self._states.append(state)
-
-        def note_usage(event: events.Event) -> None:
-            if isinstance(event, events.Spoke) and event.turn.kind == "ruling":
-                at_rulings.append(state.usage)
-
-        opened.session.listeners.append(note_usage)
+        request = self.request.changed(question=question.text, budget=self._budget_for(None))
+        watcher = _AtRuling()
+        opened = self.service.open(make_plan(self.installation, request), watcher)
+        self._states.append(opened.state)
         try:
-            if await opened.run() != "finished":
-                raise Halt(*state.reasons)
+            await opened.run()
         finally:
             opened.close()
-        return state, at_rulings[-1]
+        if opened.state.status != "finished":
+            raise Halt(*opened.state.reasons)
+        return opened.state, watcher.usage
 
     async def _vote(
         self, question: KnownQuestion, box: OpenSession, count: int

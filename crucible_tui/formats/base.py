@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Literal, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
 from crucible_tui.core import limits
+from crucible_tui.core.changes import RunLimits
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Brief, Persona, Seat, Tier
-from crucible_tui.core.state import State, from_log
+from crucible_tui.core.state import State
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.options import FormatOptions
+from crucible_tui.formats.request import AnyRequest, SessionRequest
+from crucible_tui.formats.room import Guide, SeatMenu
+from crucible_tui.views.report import AnyReport
 
-T = TypeVar("T")
+Step = Callable[[AnyRequest, Lookup], AnyRequest]
 
 
 class Role(Struct, frozen=True):
@@ -40,28 +46,88 @@ class ExpectedCall(Struct, frozen=True):
     writes: int
 
 
-class Format(Struct, frozen=True):
-    """Raise `flow_version` when a change to `run` could misread an older session's log."""
+def _as_it_is(request: AnyRequest, lookup: Lookup) -> AnyRequest:
+    return request
+
+
+def _piped_question(request: AnyRequest, lookup: Lookup) -> AnyRequest:
+    return request.changed(question=lookup.piped_question())
+
+
+async def _nothing_to_ask(request: AnyRequest, guide: Guide) -> AnyRequest | None:
+    return request
+
+
+class Format(Struct, frozen=True, kw_only=True):
+    """A kind of session, with all that is its own. Nothing outside `formats` tests its name."""
 
     name: str
-    flow_version: int
-    run: Callable[[Floor], Awaitable[None]]
+    # Its place in lists, and the folder that its personas are in, if that has another name.
+    order: int
+    folder: str = ""
+
+    # Asking for it. `about` is its command's help, and `takes` names fields of `SharedOptions`.
+    about: str
+    subject: str = "question"
+    options: type[FormatOptions]
+    takes: tuple[str, ...] = ()
+    # Done once: take the subject from standard input; check the options and read their files.
+    read_piped: Step = _piped_question
+    settle: Step = _as_it_is
+
+    # In the room.
+    seat_menu: Callable[[Any, Lookup], SeatMenu] = lambda options, lookup: SeatMenu()
+    options_for_mode: Callable[[str], dict[str, Any]] = lambda mode: {"mode": mode}
+    # Settles with the user what the request leaves open. None means that they backed out.
+    guide: Callable[[AnyRequest, Guide], Awaitable[AnyRequest | None]] = _nothing_to_ask
+    # Whether `guide` asks for everything, the question included.
+    has_wizard: bool = False
+
+    # Planning it. `prepare` looks up what it needs, so that it is on record before the first call.
+    prepare: Step = _as_it_is
     cast: Callable[[Brief, Mapping[str, Persona]], list[Role]]
     forecast: Callable[[Brief, Sequence[Seat]], list[ExpectedCall]]
     # Raises for seats that can't run the format; returns remarks for the announcement.
     check: Callable[[Brief, Sequence[Seat]], list[Message]] = lambda brief, seats: []
+    # The tokens that every seat has to read whole.
+    must_fit: Callable[[Brief], int] = lambda brief: 0
     reads_standing_context: bool = False
-    logs_decisions: bool = False
+    seats_by_persona: bool = False
     always_confirms: bool = False
-    can_go_on: bool = False
+
+    # Running it. Raise `flow_version` when a change to `run` could misread an older session's log.
+    run: Callable[[Floor], Awaitable[None]]
+    flow_version: int
+    # Given only by a format whose seats write code.
+    run_limits: Callable[[Brief], RunLimits] | None = None
     # The last round that an argument of the user's can follow and still be heard.
     last_argument: int = limits.ROUNDS
     prints_speeches: bool = True
-    # The tokens that every seat has to read whole.
-    must_fit: Callable[[Brief], int] = lambda brief: 0
-    # Whether a finished session said yes, said no, or left too much out to be relied on.
-    answer: Callable[[State], Literal["yes", "no", "unsure"]] = lambda state: "yes"
 
+    # Afterwards. `follow_ons` are those of the report's actions that start another session; the
+    # flag says whether this session is the user's own.
+    report: type[AnyReport]
+    follow_ons: dict[str, Callable[[State, Lookup, bool], AnyRequest]] = {}
 
-def options_of(brief: Brief, kind: type[T]) -> T:
-    return from_log(brief.options, kind)
+    @property
+    def persona_folder(self) -> str:
+        return self.folder or self.name
+
+    @property
+    def logs_decisions(self) -> bool:
+        return "log" in self.takes
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """What Home offers, the room's default first."""
+        return next((o.choices for o in self.options.declared() if o.field == "mode"), ())
+
+    def request(self, question: str = "", /, **options: Any) -> AnyRequest:
+        return SessionRequest(
+            format=self.name, question=question, options=self.options.checked(options)
+        )
+
+    def taking_over(self, request: AnyRequest, **options: Any) -> AnyRequest:
+        """Another format's request as one for this, without what only that one understood."""
+        own = self.options.checked(options)
+        return request.changed(format=self.name, options=own, seats={}, arguments=[])

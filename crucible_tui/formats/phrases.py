@@ -76,9 +76,9 @@ class _Phrase(Struct, frozen=True):
 def read_start(
     text: str,
     languages: Iterable[Mapping[str, Any]],
-    fits: Callable[[str, str], bool] = lambda slot, value: False,
+    fits: Callable[[str, str, str], bool] = lambda format_name, slot, value: False,
 ) -> Start:
-    """`languages` are locale tables. `fits` says whether a value can fill a slot."""
+    """`languages` are locale tables. `fits` says whether a value can fill a format's slot."""
     text = text.strip()
     phrases = [
         _Phrase(key.split(".")[1], ".".join(key.split(".")[2:]) or None, phrase.strip(), table)
@@ -93,6 +93,6 @@ def read_start(
         if phrase.telltale not in squeezed:
             continue
         for question, slots in phrase.readings(text):
-            if all(fits(slot, value) for slot, value in slots.items()):
+            if all(fits(phrase.format, slot, value) for slot, value in slots.items()):
                 return Start(question, phrase.format, phrase.mode, slots)
     return Start(text)

@@ -44,8 +44,8 @@ def _is_key(text: str) -> bool:
 class Keys:
     """A keyring is slow and may prompt, so it is asked once, and only for names stored in it."""
 
-    def __init__(self, paths: Paths | None = None) -> None:
-        self._names_file = (paths or Paths.find()).data / "keyring.toml"
+    def __init__(self, paths: Paths) -> None:
+        self._names_file = paths.data / "keyring.toml"
         self._fetched: dict[str, str | None] = {}
 
     @cached_property

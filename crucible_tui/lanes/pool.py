@@ -36,8 +36,8 @@ _PATIENCE = {"embedded": 3, "acp": 5, "command": 5}
 
 
 class LanePool:
-    def __init__(self, config: Config, paths: Paths, keys: Keys) -> None:
-        self._config, self._paths, self.keys = config, paths, keys
+    def __init__(self, config: Config, paths: Paths) -> None:
+        self._config, self.paths, self.keys = config, paths, Keys(paths)
         self.shelf = ModelShelf(paths)
         self.configured: dict[str, LaneConfig] = dict(config.lanes)
         self.discovered: dict[str, LaneConfig] = {}
@@ -46,7 +46,7 @@ class LanePool:
 
     @cached_property
     def known(self) -> Known:
-        return Known.load(self._paths.config)
+        return Known.load(self.paths.config)
 
     async def discover(self) -> None:
         if discovery_is_on():
@@ -68,7 +68,8 @@ class LanePool:
             return name if name in self.names else listed
         if name.startswith(f"{EMBEDDED}:"):
             source = name.partition(":")[2]
-            return f"{EMBEDDED}:{os.path.abspath(source) if os.path.exists(source) else source}"
+            local = self.paths.locate(source)
+            return f"{EMBEDDED}:{local if source and os.path.exists(local) else source}"
         if "/" in name or prices.look_up(name):
             return name
         close = ", ".join(nearest(name, [*self.names, EMBEDDED]))
@@ -92,7 +93,7 @@ class LanePool:
     def argv_of(self, name: str) -> list[str]:
         """The command that starts an agent. It is empty for any other lane."""
         lane = self.config_of(name)
-        return located(lane.acp or lane.command or [], self._paths.config)
+        return located(lane.acp or lane.command or [], self.paths.config)
 
     def embedded_model(self, name: str) -> Model | None:
         source = self.config_of(name).embedded

@@ -1,1 +1,1 @@
-"""What the command line and the room both do: plan a session, run it, and act on its result."""
+"""A session's life, written once: the command line, the room and Python all go through it."""

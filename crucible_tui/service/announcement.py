@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from crucible_tui.core.strings import Strings
 from crucible_tui.service.plan import Plan
-from crucible_tui.storage.locales import Strings
-from crucible_tui.storage.paths import display
+from crucible_tui.storage.paths import Paths
 from crucible_tui.views.blocks import dollars
-from crucible_tui.views.data import SCHEMA, seats_as_data
+from crucible_tui.views.result import SCHEMA, seats_as_data
 
 
 def estimate_of(plan: Plan, t: Strings) -> str:
@@ -21,14 +21,14 @@ def estimate_of(plan: Plan, t: Strings) -> str:
     return t("plan.estimate", count=plan.calls, cost=cost) + cap
 
 
-def announcement(plan: Plan, t: Strings) -> list[str]:
+def announcement(plan: Plan, t: Strings, paths: Paths) -> list[str]:
     seats = {seat.id: seat for seat in plan.seats if not seat.benched}
     by_lane: dict[str, list[str]] = {}
     for seat in seats.values():
         lane = seat.model if seat.lane == seat.model else f"{seat.lane} ({seat.model})"
         by_lane.setdefault(lane, []).append(t.seat(seat.id, seats))
     lines = [f"{', '.join(names)} → {lane}" for lane, names in by_lane.items()]
-    if files := [display(d.path) if d.path else d.name for d in plan.brief.context]:
+    if files := [paths.display(d.path) if d.path else d.name for d in plan.brief.context]:
         lines.append(t("plan.context", files=", ".join(files)))
     return [*lines, estimate_of(plan, t)]
 
@@ -41,7 +41,7 @@ def announcement_as_data(plan: Plan, t: Strings) -> dict[str, Any]:
         "language": plan.brief.language,
         "question": plan.brief.question,
         "seats": seats_as_data(plan.seats),
-        "context": [document.name for document in plan.brief.context],
+        "context": plan.context,
         "estimate": {"calls": plan.calls, "cost_usd": plan.cost_usd},
         "notices": [t.render(remark) for remark in plan.remarks],
     }

@@ -15,32 +15,32 @@ from msgspec import Struct
 from crucible_tui.core.lane import LaneError, LaneInfo
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import Tier
-from crucible_tui.formats import NAMES
+from crucible_tui.formats.catalogue import all_formats, default_format
 from crucible_tui.lanes.discovery import discovery_is_on, program_of
 from crucible_tui.lanes.faults import redact
-from crucible_tui.lanes.keys import Keys, Source, keyring_name
+from crucible_tui.lanes.keys import Source, keyring_name
 from crucible_tui.lanes.ping import ping
 from crucible_tui.lanes.pool import EMBEDDED, LanePool
+from crucible_tui.service.decisions import context_folders
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.plan import Plan, context_folders, make_plan
-from crucible_tui.service.request import SessionRequest
+from crucible_tui.service.plan import Plan, make_plan
 from crucible_tui.storage import context
 from crucible_tui.storage.config import Config
 from crucible_tui.storage.decision_log import DecisionLog
 from crucible_tui.storage.files import read_text, toml_files
 from crucible_tui.storage.locales import Locales
-from crucible_tui.storage.paths import Paths, display
+from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.personas import load_personas
 from crucible_tui.storage.themes import Themes
 
-Section = Literal["config", "lanes", "discovery", "debate", "files", "system", "ping"]
+CheckupPart = Literal["config", "lanes", "discovery", "debate", "files", "system", "ping"]
 # Something `missing` limits what can be done. A `fault` stops a session, or is a mistake in a file.
-Status = Literal["ok", "note", "missing", "fault"]
+Severity = Literal["ok", "note", "missing", "fault"]
 
 
 class Finding(Struct, frozen=True):
-    section: Section
-    status: Status
+    section: CheckupPart
+    status: Severity
     message: Message
 
 
@@ -71,7 +71,9 @@ def _report(pool: LanePool, name: str) -> LaneReport:
             problem = Message.of("doctor.no_key", lane=name, variable=variable)
     model = pool.embedded_model(name)
     if model and pool.shelf.is_lost(model):
-        problem = Message.of("doctor.model_gone", file=display(pool.shelf.file_of(model)))
+        problem = Message.of(
+            "doctor.model_gone", file=pool.paths.display(pool.shelf.file_of(model))
+        )
     return LaneReport(
         pool.info(name),
         "configured" if name in pool.configured else "discovered" if pool.names else "built_in",
@@ -95,15 +97,15 @@ class Checkup:
         with self.checking("config"):
             self.installation = Installation(language)
         self._pool = (
-            self.installation.lanes if self.installation else LanePool(Config(), self.paths, Keys())
+            self.installation.lanes if self.installation else LanePool(Config(), self.paths)
         )
 
-    def _add(self, section: Section, status: Status, message: Message) -> None:
+    def _add(self, section: CheckupPart, status: Severity, message: Message) -> None:
         if all(finding.message != message for finding in self.findings):
             self.findings.append(Finding(section, status, message))
 
     @contextmanager
-    def checking(self, section: Section) -> Iterator[None]:
+    def checking(self, section: CheckupPart) -> Iterator[None]:
         """An error inside becomes a finding."""
         try:
             yield
@@ -136,7 +138,7 @@ class Checkup:
             await self._pool.close()
 
     def _config(self) -> None:
-        file = display(self.paths.config_file)
+        file = self.paths.display(self.paths.config_file)
         if self.installation is None:
             self._add("config", "note", Message.of("doctor.config_broken"))
         elif self.paths.config_file.exists():
@@ -166,7 +168,7 @@ class Checkup:
     def _lanes(self) -> None:
         self.lanes = lane_reports(self._pool)
         if not self._pool.names and self.installation:
-            file = display(self.paths.config_file)
+            file = self.paths.display(self.paths.config_file)
             self._add("lanes", "missing", Message.of("doctor.no_lanes", file=file))
         for lane in self.lanes:
             if lane.problem:
@@ -187,7 +189,9 @@ class Checkup:
             file = pool.shelf.file_of(model)
             if pool.shelf.has(model):
                 self._add(
-                    "lanes", "ok", Message.of("doctor.model", model=model.name, file=display(file))
+                    "lanes",
+                    "ok",
+                    Message.of("doctor.model", model=model.name, file=self.paths.display(file)),
                 )
             elif not pool.shelf.is_lost(model):
                 size = f" ({model.megabytes:,} MB)" if model.megabytes else ""
@@ -204,7 +208,7 @@ class Checkup:
             with self.checking("debate"):
                 self._pool.resolve(lane)
         try:
-            self.plan = make_plan(installation, SessionRequest())
+            self.plan = make_plan(installation, default_format().request())
         except CrucibleError as error:
             self._add("debate", "fault", error.message)
             self._add("debate", "fault", Message.of("doctor.no_debate"))
@@ -215,9 +219,9 @@ class Checkup:
             context_folders(self.installation) if self.installation else folders
         ):
             with self.checking("files"):
-                self._add("files", "ok", _about_context(path))
+                self._add("files", "ok", _about_context(path, self.paths))
         own = self.paths.config
-        for format_name in NAMES:
+        for format_name in all_formats():
             with self.checking("files"):
                 load_personas(format_name, own / "personas")
         with self.checking("files"):
@@ -233,10 +237,12 @@ class Checkup:
         faulty = {f.message.values.get("file") for f in self.findings if f.status == "fault"}
         for kind in ("personas", "themes", "locales"):
             with self.checking("files"):
-                files = toml_files(own / kind, *(own / kind / name for name in NAMES)).values()
+                files = toml_files(
+                    own / kind, *(own / kind / name for name in all_formats())
+                ).values()
                 if names := [path.name for path in files if str(path) not in faulty]:
                     found = Message.of(
-                        "doctor.own", folder=display(own / kind), names=", ".join(names)
+                        "doctor.own", folder=self.paths.display(own / kind), names=", ".join(names)
                     )
                     self._add("files", "ok", found)
         self._sessions()
@@ -245,9 +251,15 @@ class Checkup:
         folder = self.paths.sessions
         existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
         if existing.is_dir() and os.access(existing, os.W_OK):
-            self._add("files", "ok", Message.of("doctor.sessions", folder=display(folder)))
+            self._add(
+                "files", "ok", Message.of("doctor.sessions", folder=self.paths.display(folder))
+            )
         else:
-            self._add("files", "fault", Message.of("doctor.no_sessions", folder=display(folder)))
+            self._add(
+                "files",
+                "fault",
+                Message.of("doctor.no_sessions", folder=self.paths.display(folder)),
+            )
 
     def _system(self) -> None:
         version = ""
@@ -256,7 +268,7 @@ class Checkup:
                 ["git", "--version"], stderr=subprocess.DEVNULL, errors="replace", timeout=10
             ).strip()
         if version:
-            self._add("system", "ok", Message.of("plain.text", text=version))
+            self._add("system", "ok", Message.plain(version))
         else:
             self._add("system", "missing", Message.of("doctor.no_git"))
         if name := keyring_name():
@@ -275,10 +287,10 @@ class Checkup:
         return Finding("ping", "ok", Message.of("doctor.ping", lane=name, seconds=f"{seconds:.1f}"))
 
 
-def _about_context(path: Path) -> Message:
+def _about_context(path: Path, paths: Paths) -> Message:
     if path.name.lower() == context.DECISION_LOG:
         return Message.of(
-            "doctor.log", file=display(path), count=len(DecisionLog(path).decisions())
+            "doctor.log", file=paths.display(path), count=len(DecisionLog(path).decisions())
         )
     read_text(path)
-    return Message.of("doctor.context", file=display(path))
+    return Message.of("doctor.context", file=paths.display(path))

@@ -11,12 +11,18 @@ from crucible_tui.core.state import State
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.session import Session
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.plan import context_folders
+from crucible_tui.storage import context
 from crucible_tui.storage.context import DECISION_LOG, standing_files
 from crucible_tui.storage.decision_log import FIELDS, DecisionLog, append_row
+from crucible_tui.views.report import AnyReport
 
 _INTENT, _DONE = "decision-log/intent", "decision-log/done"
 _USUAL_REVIEW_DAYS = 60
+
+
+def context_folders(installation: Installation) -> list[Path]:
+    with_claude = installation.setting("claude_context") is True
+    return context.context_folders(installation.paths, with_claude)
 
 
 def log_files(installation: Installation) -> list[Path]:
@@ -28,22 +34,26 @@ def log_file(installation: Installation) -> Path:
     return next(iter(log_files(installation)), installation.paths.context / DECISION_LOG)
 
 
+def check_log_file(installation: Installation) -> None:
+    """A log that can't be read is better known before anything is paid for."""
+    DecisionLog(log_file(installation))
+
+
 def headers(installation: Installation, language: str) -> dict[str, str]:
     # Only English and Korean column names are recognised when the table is read again.
     strings = installation.locales["ko" if language == "ko" else "en"]
     return {name: strings(f"column.{name}") for name in FIELDS}
 
 
-def proposed_row(state: State, today: date | None = None) -> dict[str, str]:
+def proposed_row(report: AnyReport, today: date | None = None) -> dict[str, str]:
     today = today or date.today()
-    ruling = (state.ruling and state.ruling.ruling) or {}
-    days = ruling.get("review_in_days")
-    days = days if isinstance(days, int) and 0 < days <= 365 else _USUAL_REVIEW_DAYS
+    prediction, days = report.prediction()
+    days = days if days and 0 < days <= 365 else _USUAL_REVIEW_DAYS
     return {
         "date": today.isoformat(),
-        "question": one_line(state.question),
-        "verdict": state.verdict or "",
-        "prediction": one_line(str(ruling.get("prediction") or "")),
+        "question": one_line(report.state.question),
+        "verdict": report.verdict or "",
+        "prediction": one_line(prediction or ""),
         "review_date": (today + timedelta(days)).isoformat(),
     }
 

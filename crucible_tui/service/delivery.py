@@ -13,9 +13,9 @@ from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.state import State
 from crucible_tui.core.text import fold, one_line
 from crucible_tui.engine.session import Session
-from crucible_tui.formats.base import options_of
+from crucible_tui.formats.catalogue import format_named
 from crucible_tui.service.installation import Installation
-from crucible_tui.storage.paths import display
+from crucible_tui.views.report import AnyReport
 from crucible_tui.workspace.git import find_repository
 from crucible_tui.workspace.leftovers import sweep, trees_folder
 from crucible_tui.workspace.patches import describe, file_safe
@@ -25,12 +25,11 @@ _INTENT, _DONE = "delivery/intent", "delivery/done"
 
 
 def worktrees_for(
-    installation: Installation, session: Session
-) -> tuple[SessionWorktrees, RunLimits]:
+    installation: Installation, session: Session, run_limits: RunLimits
+) -> SessionWorktrees:
     """A session from elsewhere works on the repository that the user is in, whatever it names."""
-    run_limits = options_of(session.state.brief, RunLimits)
     own = installation.store.made_here(session.path) and run_limits.repository
-    repository = find_repository(Path(run_limits.repository) if own else Path.cwd())
+    repository = find_repository(Path(run_limits.repository) if own else installation.paths.cwd)
     folder = session.path.parent
     trees = trees_folder(installation.paths, folder.name)
     began = session.state.began
@@ -38,15 +37,15 @@ def worktrees_for(
     parent = installation.store.path_of(began.parent or "").parent if keeps_rounds else None
     return SessionWorktrees(
         repository, folder, trees, run_limits.setup, run_limits.time_limit, parent
-    ), run_limits
+    )
 
 
-def on_offer(state: State) -> Patch:
+def on_offer(report: AnyReport) -> Patch:
     """The accepted change, unless the user has it already."""
-    accepted = state.status == "finished" and state.facts.get("stop") == "pass"
-    if not accepted or _DONE in state.records:
+    state, change = report.state, report.change
+    accepted = state.status == "finished" and report.conclusion == "yes"
+    if not (change and accepted) or _DONE in state.records:
         return Patch()
-    change = str(state.facts.get("change"))
     return replace(
         state.patch_of(change), file=f"patches/{file_safe(change.partition('/')[2])}.patch"
     )
@@ -60,8 +59,10 @@ async def deliver(
     installation: Installation, session: Session, branch: str | None = None
 ) -> Message:
     """Apply the change to the working tree or, given a `branch`, commit it there."""
-    state, (worktrees, _) = session.state, worktrees_for(installation, session)
-    patch, tried = on_offer(state), state.records.get(_INTENT)
+    state, chosen = session.state, format_named(session.state.brief.format)
+    assert chosen.run_limits, "Only a format that writes code has a change"
+    worktrees = worktrees_for(installation, session, chosen.run_limits(state.brief))
+    patch, tried = on_offer(chosen.report(state, installation.strings)), state.records.get(_INTENT)
     # The user agreed to the text, and in a log from elsewhere the bytes could be anything.
     if describe(patch.data, "").diff != patch.diff:
         raise CrucibleError("error.patch_not_as_shown")
@@ -77,6 +78,6 @@ async def deliver(
 async def clear_leftovers(installation: Installation) -> list[Message]:
     """Save and remove the worktrees of a run that was killed."""
     return [
-        Message.of("notice.unfinished_work", file=display(file))
+        Message.of("notice.unfinished_work", file=installation.paths.display(file))
         for file in await sweep(installation.paths)
     ]

@@ -1,4 +1,4 @@
-"""A session as something to send to others. It names context files and never holds them."""
+"""A session as something to send to others. Every kind of export goes through `shareable`."""
 
 from __future__ import annotations
 
@@ -6,45 +6,63 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import ContextFile
+from crucible_tui.formats.catalogue import all_formats, report_of
 from crucible_tui.service.installation import Installation
-from crucible_tui.storage.files import write_new
+from crucible_tui.storage.files import write_atomically, write_new
 from crucible_tui.storage.session_log import Log, encode
-from crucible_tui.views.data import as_data, dumps
+from crucible_tui.views.html import as_html
 from crucible_tui.views.markdown import as_markdown, file_stem
+from crucible_tui.views.result import dumps, result_of
 
 SUFFIXES = {"html": ".html", "md": ".md", "json": ".json", "session": ".jsonl"}
-_PRIVATE_OPTIONS = ("conversation", "past", "repository")
 
 
 def shareable(log: Log) -> Log:
-    brief = log.began.brief
+    """The session without private events and options. It names context files and holds none."""
+    brief, known = log.began.brief, all_formats().get(log.began.brief.format)
     brief = replace(
         brief,
-        context=[ContextFile(document.name) for document in brief.context],
-        options={key: value for key, value in brief.options.items() if key not in _PRIVATE_OPTIONS},
+        context=[ContextFile(file.name) for file in brief.context],
+        # Only its own format can say which of its options are private.
+        options=known.options.shareable(brief.options) if known else {},
     )
     kept = [event for event in log.events if not event.private]
     return Log(log.path, replace(log.began, brief=brief), kept, log.unknown)
 
 
-def exported(installation: Installation, log: Log, kind: str, language: str | None = None) -> str:
+def _exported(installation: Installation, log: Log, kind: str, language: str | None) -> str:
     shared = shareable(log)
     if kind == "session":
         unknown = b"".join(line + b"\n" for line in shared.unknown)
         return (encode([shared.began, *shared.events]) + unknown).decode(errors="replace")
     state = shared.state()
     if kind == "json":
-        return dumps(as_data(state, installation.strings))
-    strings = installation.locales[language or state.brief.language]
-    if kind == "md":
-        return as_markdown(state, strings)
-    from crucible_tui.views.html import as_html
+        return dumps(result_of(report_of(state, installation.strings_in(language))))
+    report = report_of(state, installation.locales[language or state.brief.language])
+    return as_markdown(report) if kind == "md" else as_html(report)
 
-    return as_html(state, strings)
+
+def export(
+    installation: Installation, log: Log, kind: str | None, out: Path | None, language: str | None
+) -> str:
+    """The export's text, which is also written to `out`. Its ending gives the default kind."""
+    by_ending = (name for name, end in SUFFIXES.items() if out and out.suffix.lower() == end)
+    if (kind := kind or next(by_ending, "md")) not in SUFFIXES:
+        raise CrucibleError("error.export_kind", name=kind, known=", ".join(SUFFIXES))
+    language = language and installation.locales.check(language, "--lang")
+    text = _exported(installation, log, kind, language)
+    if out is not None:
+        out = installation.paths.locate(out)
+        if out.resolve() == log.path.resolve() or installation.store.holds(out):
+            raise CrucibleError("error.export_over_session", file=str(out))
+        if out.exists() and not out.is_file():
+            raise CrucibleError("error.not_a_file", file=str(out))
+        write_atomically(out, text.encode())
+    return text
 
 
 def export_to_folder(installation: Installation, log: Log, kind: str, folder: Path) -> Path:
-    return write_new(
-        folder, file_stem(log.state()), SUFFIXES[kind], exported(installation, log, kind)
-    )
+    text = _exported(installation, log, kind, None)
+    return write_new(folder, file_stem(log.state()), SUFFIXES[kind], text)

@@ -8,13 +8,12 @@ from crucible_tui.core import events
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import ContextFile, Turn, Usage
 from crucible_tui.core.state import FOLLOWUP, State
-from crucible_tui.engine.session import Session
-from crucible_tui.formats import format_named
+from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.request import SharedOptions
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.open_session import begin, reseated
 from crucible_tui.service.plan import Plan, check_rounds, plan_for
-from crucible_tui.service.request import SessionRequest
-from crucible_tui.storage.context import load_documents
+from crucible_tui.service.resume import reseated
+from crucible_tui.storage.context import load_context
 from crucible_tui.storage.session_log import Log, read_log
 
 
@@ -42,52 +41,54 @@ def kept_events(log: Log, after: int) -> list[events.Event]:
     return kept
 
 
-def _arguments(state: State, request: SessionRequest, after: int) -> dict[int, str]:
+def _arguments(state: State, asked: SharedOptions, after: int) -> dict[int, str]:
     """New arguments replace all that the user said from there on. With none, those stay."""
     said = {
         turn.round: f"@{turn.to} {turn.text}" if turn.to else turn.text
         for turn in state.spoken()
-        if turn.phase == "argument" and (turn.round < after or not request.arguments)
+        if turn.phase == "argument" and (turn.round < after or not asked.arguments)
     }
-    return said | dict(enumerate(request.arguments, after))
+    return said | dict(enumerate(asked.arguments, after))
 
 
-def _context(state: State, request: SessionRequest) -> list[ContextFile]:
-    added = load_documents(request.context)
+def _context(installation: Installation, state: State, asked: SharedOptions) -> list[ContextFile]:
+    added = load_context(map(installation.paths.locate, asked.context))
     names = {document.name for document in added}
-    inherited = [] if request.no_context else state.brief.context
+    inherited = [] if asked.no_context else state.brief.context
     return [d for d in inherited if d.name not in names and d.text is not None] + added
 
 
 def plan_fork(
-    installation: Installation, log: Log, after: int, request: SessionRequest, *, attended: bool
+    installation: Installation, log: Log, after: int | None, asked: SharedOptions, *, attended: bool
 ) -> Plan:
     state, chosen = log.state(), format_named(log.began.brief.format)
+    after = state.last_round if after is None else after
     if not 0 <= after <= state.last_round:
         raise CrucibleError("error.fork_round", rounds=state.last_round)
-    if request.arguments and not 1 <= after <= chosen.last_argument + 1 - len(request.arguments):
+    if asked.arguments and not 1 <= after <= chosen.last_argument + 1 - len(asked.arguments):
         raise CrucibleError("error.fork_argument" if after else "error.fork_blind", round=after)
-    arguments = _arguments(state, request, after)
-    rounds = request.rounds or state.brief.rounds
-    if not request.rounds and (rounds or (state.ruling and not attended)):
+    check_rounds(asked.rounds, 0)
+    arguments = _arguments(state, asked, after)
+    rounds = asked.rounds or state.brief.rounds
+    if not asked.rounds and (rounds or (state.ruling and not attended)):
         # As many rounds as the parent had, so that the two can be compared.
         rounds = max(rounds or 0, state.last_round, max(arguments, default=0) + 1)
     check_rounds(rounds, max(arguments, default=0))
-    language = request.language or state.brief.language
+    language = asked.language or state.brief.language
     brief = replace(
         state.brief,
         question=state.question,
         language=language,
         language_name=installation.locales[language]("language.for_models"),
-        context=_context(state, request),
+        context=_context(installation, state, asked),
         rounds=rounds,
         arguments=arguments,
         kept_rounds=after,
-        budget=request.budget,
-        transcript=request.transcript or state.brief.transcript,
-        log=request.log,
-        allow_commands=request.allow_commands,
-        apply=request.apply,
+        budget=asked.budget,
+        transcript=asked.transcript or state.brief.transcript,
+        log=asked.log,
+        allow_commands=asked.allow_commands,
+        apply=asked.apply,
     )
     remarks = [*log.problems, Message.of("notice.forked", id=state.id, round=after)]
     given = {document.name for document in brief.context}
@@ -95,17 +96,10 @@ def plan_fork(
     if absent:
         remarks.append(Message.of("notice.context_absent", files=", ".join(absent)))
     done = sum(_is_kept(turn, after) and turn.kind != "argument" for turn in state.turns.values())
-    return plan_for(
-        installation, brief, reseated(installation, log, request), done=done, remarks=remarks
+    plan = plan_for(
+        installation, asked, brief, reseated(installation, log, asked), done=done, remarks=remarks
     )
-
-
-def begin_fork(installation: Installation, log: Log, plan: Plan) -> Session:
-    after = plan.brief.kept_rounds
-    # What someone else wrote does not become the user's own choice by being forked.
-    own = installation.store.made_here(log.path)
-    kept = kept_events(log, after)
-    return begin(installation, plan, kept, own=own, parent=log.began.id, forked_after=after)
+    return replace(plan, purpose="fork", log=log)
 
 
 def parent_of(installation: Installation, state: State) -> State | None:

@@ -1,32 +1,41 @@
-"""This machine's settings, lanes and sessions. Each is loaded when it is first needed."""
+"""One home and one working folder: their settings, lanes and sessions."""
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Persona
+from crucible_tui.core.strings import Strings
 from crucible_tui.storage.config import load_config
-from crucible_tui.storage.locales import Locales, Strings
+from crucible_tui.storage.locales import Locales
 from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.personas import load_personas
 from crucible_tui.storage.remembered import Remembered
+from crucible_tui.storage.sessions import SessionStore
 from crucible_tui.storage.themes import Themes
 
 if TYPE_CHECKING:
     from crucible_tui.lanes.pool import LanePool
-    from crucible_tui.storage.library import Library
-    from crucible_tui.storage.sessions import SessionStore
 
 
 class Installation:
-    def __init__(self, language: str | None = None) -> None:
-        self.paths = Paths.find()
+    """Everything that a session finds in place. It is light, since the first frame needs it."""
+
+    def __init__(
+        self,
+        language: str | None = None,
+        *,
+        home: Path | str | None = None,
+        cwd: Path | str | None = None,
+    ) -> None:
+        self.paths = Paths.find(home, cwd)
         self.config = load_config(self.paths.config_file)
         self.remembered = Remembered(self.paths.data / "remembered.toml")
         self.locales = Locales(self.paths.config / "locales")
         self.themes = Themes(self.paths.config / "themes")
+        self.store = SessionStore(self.paths)
         if self.config.language:
             self.locales.check(self.config.language, self.paths.config_file)
         if self.config.theme:
@@ -34,6 +43,9 @@ class Installation:
         chosen = self.locales.check(language, "--lang") if language else self.setting("language")
         self.strings: Strings = self.locales[str(chosen or self.locales.of_system())]
         self._personas: dict[str, dict[str, Persona]] = {}
+
+    def strings_in(self, language: str | None) -> Strings:
+        return self.locales[language] if language else self.strings
 
     def _configured(self, name: str) -> object:
         table, _, key = name.rpartition(".")
@@ -46,48 +58,16 @@ class Installation:
     def remember(self, name: str, value: object) -> None:
         self.remembered.set(name, value, self._configured(name))
 
-    def personas(self, format_name: str) -> dict[str, Persona]:
-        from crucible_tui.storage.personas import load_personas
-
-        if format_name not in self._personas:
-            self._personas[format_name] = load_personas(format_name, self.paths.config / "personas")
-        return self._personas[format_name]
+    def personas(self, folder: str) -> dict[str, Persona]:
+        if folder not in self._personas:
+            self._personas[folder] = load_personas(folder, self.paths.config / "personas")
+        return self._personas[folder]
 
     @cached_property
     def lanes(self) -> LanePool:
-        from crucible_tui.lanes.keys import Keys
-        from crucible_tui.lanes.pool import LanePool
+        from crucible_tui.lanes.pool import LanePool  # It loads httpx.
 
-        return LanePool(self.config, self.paths, Keys())
-
-    @cached_property
-    def store(self) -> SessionStore:
-        from crucible_tui.storage.sessions import SessionStore
-
-        return SessionStore(self.paths)
-
-    @cached_property
-    def library(self) -> Library:
-        from crucible_tui.storage.library import Library
-
-        return Library(self.store, self.paths.cache)
-
-    def delete_session(self, session_id: str) -> None:
-        from crucible_tui.workspace.leftovers import trees_folder
-        from crucible_tui.workspace.removal import remove
-
-        self.store.delete(session_id)
-        remove(trees_folder(self.paths, session_id))
-        self.library.entries(limit=1)  # The index holds the session's words too.
-
-    async def tidy(self) -> list[Message]:
-        """Clear up after a crash. With nothing to clear, it imports nothing."""
-        with suppress(OSError):
-            if any((self.paths.data / "worktrees").iterdir()):
-                from crucible_tui.service.delivery import clear_leftovers
-
-                return await clear_leftovers(self)
-        return []
+        return LanePool(self.config, self.paths)
 
     async def close(self) -> None:
         if "lanes" in self.__dict__:

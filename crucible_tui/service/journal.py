@@ -12,12 +12,12 @@ from typing import Any
 from msgspec import Struct
 
 from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
 from crucible_tui.service.decisions import headers, log_files
 from crucible_tui.service.installation import Installation
 from crucible_tui.storage.dates import readings
 from crucible_tui.storage.decision_log import Decision, DecisionLog, fill_cells
-from crucible_tui.storage.locales import Strings
 
 SCORES = ("hit", "partial", "miss")
 # In this order, since "partly right" and "not correct" both hold a word for a hit.

@@ -1,98 +1,121 @@
-"""Turns an order into a plan: every input read and checked, and nothing spent."""
+"""Turns a request into a plan: every input read and checked, and nothing spent."""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from crucible_tui.core import limits
 from crucible_tui.core.lane import LaneInfo
-from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.messages import CrucibleError, Message, NothingToDo
 from crucible_tui.core.names import split_address
 from crucible_tui.core.records import Brief, ContextFile, Seat
 from crucible_tui.core.text import estimate_tokens
 from crucible_tui.engine.context_window import expected_tokens
-from crucible_tui.formats import folder_of, format_named
 from crucible_tui.formats.base import ExpectedCall
+from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.request import AnyRequest, SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
+from crucible_tui.service.decisions import check_log_file, context_folders
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.preparing import prepared
-from crucible_tui.service.request import SessionRequest
+from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.seats import assign_lanes
 from crucible_tui.storage import context
+from crucible_tui.storage.session_log import Log
 
 _INSTRUCTION_TOKENS = 750
 _ROOM_AROUND_A_TARGET = 3500
 
 
 class Plan(Struct, frozen=True):
-    """`cost_usd` is an estimate, or None if any lane's price is unknown."""
+    """What would be done, and at what cost. `cost_usd` is None if any lane's price is unknown.
 
+    A plan to go on with a session has that session's `log`. A gate with empty input has the
+    purpose `nothing`, and begins no session.
+    """
+
+    asked: SharedOptions
     brief: Brief
-    seats: list[Seat]
-    calls: int
-    cost_usd: float | None
-    known_cost_usd: float
-    remarks: list[Message]
+    seats: list[Seat] = []
+    calls: int = 0
+    cost_usd: float | None = 0.0
+    known_cost_usd: float = 0.0
+    remarks: list[Message] = []
     always_confirms: bool = False
+    purpose: Literal["start", "fork", "resume", "ask", "nothing"] = "start"
+    log: Log | None = None
+    follow_up: str = ""
 
     @property
     def lanes(self) -> list[str]:
         return list(dict.fromkeys(seat.lane for seat in self.seats))
 
+    @property
+    def context(self) -> list[str]:
+        """The names of the files that will be sent."""
+        return [file.name for file in self.brief.context]
 
-def context_folders(installation: Installation) -> list[Path]:
-    return context.context_folders(
-        installation.paths, installation.setting("claude_context") is True
-    )
-
-
-def claude_files_to_ask_about(installation: Installation, request: SessionRequest) -> list[Path]:
-    reads = format_named(request.format).reads_standing_context and not request.no_context
-    undecided = installation.setting("claude_context") is None
-    return context.standing_files([context.claude_folder()]) if reads and undecided else []
+    def __repr__(self) -> str:
+        return f"<Plan for {self.brief.format}: calls={self.calls}, cost_usd={self.cost_usd}>"
 
 
-def _documents(installation: Installation, request: SessionRequest) -> list[ContextFile]:
-    standing = format_named(request.format).reads_standing_context and not request.no_context
-    found = context.standing_files(context_folders(installation)) if standing else []
-    return context.load_documents([*found, *request.context])
+def _reads_standing_files(request: AnyRequest) -> bool:
+    return format_named(request.format).reads_standing_context and not request.no_context
+
+
+def claude_files_to_ask_about(installation: Installation, request: AnyRequest) -> list[Path]:
+    undecided = _reads_standing_files(request) and installation.setting("claude_context") is None
+    return context.standing_files([context.claude_folder()]) if undecided else []
+
+
+def _context_files(installation: Installation, request: AnyRequest) -> list[ContextFile]:
+    folders = context_folders(installation) if _reads_standing_files(request) else []
+    named = map(installation.paths.locate, request.context)
+    return context.load_context([*context.standing_files(folders), *named])
 
 
 def check_rounds(rounds: int | None, last_argument: int) -> None:
+    if rounds is not None and rounds < 1:
+        raise CrucibleError("error.no_rounds")
     if max(rounds or 0, last_argument + 1) > limits.ROUNDS:
         raise CrucibleError("error.too_many_rounds", limit=limits.ROUNDS)
     if rounds is not None and last_argument >= rounds:
         raise CrucibleError("error.arguments_need_rounds", rounds=last_argument + 1)
 
 
-def _named(installation: Installation, request: SessionRequest) -> set[str]:
+def _named(installation: Installation, request: AnyRequest) -> set[str]:
     tiers = (installation.setting(f"tiers.{tier}") for tier in ("fast", "mid", "strong"))
     chosen = [request.model, *request.seats.values(), *installation.config.seats.values(), *tiers]
     return {*installation.lanes.names, *(str(name).strip().lower() for name in chosen if name)}
 
 
-def make_plan(installation: Installation, request: SessionRequest) -> Plan:
+def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     chosen = format_named(request.format)
     limits.check_length(request.question)
-    request = prepared(installation, request)
+    lookup = InstallationLookup(installation)
+    try:
+        request = chosen.prepare(request, lookup)
+    except NothingToDo as empty:
+        if not request.options.is_gate:
+            raise
+        brief = Brief(request.format, "", lookup.strings(request.language).language)
+        remarks = [empty.message, Message.of("notice.gate_empty")]
+        return Plan(request, brief, remarks=remarks, purpose="nothing")
     check_rounds(request.rounds, len(request.arguments))
-    subject = request.question or str(request.options.get("conversation", ""))
-    language = request.language or installation.locales.of_text(
-        subject[-4000:], installation.strings.language
-    )
+    language = request.language or lookup.language_of(request.question)
     brief = Brief(
         request.format,
         request.question,
         language,
         installation.locales[language]("language.for_models"),
         seed=random.getrandbits(31),
-        options=request.options,
-        context=_documents(installation, request),
+        options=request.options.stored(),
+        context=_context_files(installation, request),
         rounds=request.rounds,
         arguments=dict(enumerate(request.arguments, 1)),
         budget=request.budget,
@@ -103,20 +126,25 @@ def make_plan(installation: Installation, request: SessionRequest) -> Plan:
         apply=request.apply,
     )
     seats = assign_lanes(
-        installation, request, chosen.cast(brief, installation.personas(folder_of(request.format)))
+        installation, request, chosen.cast(brief, installation.personas(chosen.persona_folder))
     )
-    if request.options.get("fail_on") and EMBEDDED in {seat.lane for seat in seats} - _named(
+    if request.options.is_gate and EMBEDDED in {seat.lane for seat in seats} - _named(
         installation, request
     ):
         raise CrucibleError("error.gate_embedded")
     fell_back = not installation.lanes.names and not request.model and seats[0].lane == EMBEDDED
     return plan_for(
-        installation, brief, seats, remarks=[Message.of("notice.embedded")] if fell_back else []
+        installation,
+        request,
+        brief,
+        seats,
+        remarks=[Message.of("notice.embedded")] if fell_back else [],
     )
 
 
 def plan_for(
     installation: Installation,
+    asked: SharedOptions,
     brief: Brief,
     seats: list[Seat],
     *,
@@ -138,12 +166,13 @@ def plan_for(
     calls = [
         ExpectedCall(c.seat, c.reads + whole // 2, c.writes) for c in chosen.forecast(brief, seats)
     ]
-    plan = priced(installation, brief, seats, calls[done:], remarks)
+    plan = priced(installation, asked, brief, seats, calls[done:], remarks)
     return replace(plan, always_confirms=chosen.always_confirms)
 
 
 def priced(
     installation: Installation,
+    asked: SharedOptions,
     brief: Brief,
     seats: list[Seat],
     calls: Sequence[ExpectedCall],
@@ -154,10 +183,12 @@ def priced(
         installation.lanes.check(lane.name)
         if brief.budget is not None and lane.price is None:
             remarks.append(Message.of("notice.budget_blind", lane=lane.name))
+    if asked.log:
+        check_log_file(installation)
     costs = _costs(brief, calls, lanes)
     known = sum(cost for cost in costs if cost is not None)
     total = None if None in costs else known
-    return Plan(brief, seats, len(calls), total, known, remarks)
+    return Plan(asked, brief, seats, len(calls), total, known, remarks)
 
 
 def _costs(

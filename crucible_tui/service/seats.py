@@ -9,9 +9,9 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.names import resolve_name
 from crucible_tui.core.records import Persona, Seat
 from crucible_tui.formats.base import Role
+from crucible_tui.formats.request import SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.request import SessionRequest
 
 
 def seat_on(installation: Installation, role: Role | Seat, lane: str) -> Seat:
@@ -28,7 +28,7 @@ def seat_on(installation: Installation, role: Role | Seat, lane: str) -> Seat:
     )
 
 
-def pinned_seats(request: SessionRequest, personas: Mapping[str, Persona]) -> dict[str, str]:
+def pinned_seats(request: SharedOptions, personas: Mapping[str, Persona]) -> dict[str, str]:
     return {
         resolve_name(name, personas, "error.unknown_seat"): lane
         for name, lane in request.seats.items()
@@ -36,7 +36,7 @@ def pinned_seats(request: SessionRequest, personas: Mapping[str, Persona]) -> di
 
 
 def assign_lanes(
-    installation: Installation, request: SessionRequest, roles: Sequence[Role]
+    installation: Installation, request: SharedOptions, roles: Sequence[Role]
 ) -> list[Seat]:
     if len(roles) > limits.SEATS:
         raise CrucibleError("error.too_many_seats", limit=limits.SEATS)

@@ -21,7 +21,7 @@ def claude_folder() -> Path:
 
 
 def context_folders(paths: Paths, with_claude: bool) -> list[Path]:
-    return [Path.cwd(), paths.context, *([claude_folder()] if with_claude else [])]
+    return [paths.cwd, paths.context, *([claude_folder()] if with_claude else [])]
 
 
 def standing_files(folders: Iterable[Path], names: Iterable[str] = STANDING_FILES) -> list[Path]:
@@ -36,7 +36,7 @@ def standing_files(folders: Iterable[Path], names: Iterable[str] = STANDING_FILE
     return [path for path in found if path.is_file()]
 
 
-def load_documents(files: Iterable[Path]) -> list[ContextFile]:
+def load_context(files: Iterable[Path]) -> list[ContextFile]:
     """Read each file once, however many ways lead to it."""
     distinct = {os.path.realpath(path): path.absolute() for path in files}
     return [ContextFile(clean(p.name), clean(str(p)), read_text(p)) for p in distinct.values()]

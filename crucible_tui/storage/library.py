@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from typing import Any
 import msgspec
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.text import fold, one_line
+from crucible_tui.core.state import State
+from crucible_tui.core.text import fold
 from crucible_tui.storage.files import private_folder
 from crucible_tui.storage.session_log import read_log
 from crucible_tui.storage.sessions import SessionStore
@@ -33,6 +34,8 @@ CREATE TABLE IF NOT EXISTS seen (only INTEGER PRIMARY KEY, changed INTEGER);
 
 
 class SessionSummary(msgspec.Struct, frozen=True):
+    """A session as a row of the library, and of `sessions --json`."""
+
     id: str
     at: float
     format: str
@@ -47,8 +50,12 @@ class SessionSummary(msgspec.Struct, frozen=True):
 
 
 class Library:
-    def __init__(self, store: SessionStore, cache: Path) -> None:
-        self._store = store
+    """The index. `summarise` says how a session came out, which only its format knows."""
+
+    def __init__(
+        self, store: SessionStore, cache: Path, summarise: Callable[[State], SessionSummary]
+    ) -> None:
+        self._store, self._summarise = store, summarise
         self._path = cache / "library" / "index.sqlite"
 
     def entries(
@@ -107,7 +114,7 @@ class Library:
                 stale = True
                 continue
             if size != indexed:
-                entry, text = _summarise(self._store.path_of(name))
+                entry, text = _read(self._store.path_of(name), self._summarise)
                 row = (name, entry.at, entry.format, entry.status, size, msgspec.json.encode(entry))
                 db.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
                 db.execute("REPLACE INTO words VALUES (?, ?)", (name, fold(text)))
@@ -115,27 +122,15 @@ class Library:
         return stale
 
 
-def _summarise(path: Path) -> tuple[SessionSummary, str]:
+def _read(path: Path, summarise: Callable[[State], SessionSummary]) -> tuple[SessionSummary, str]:
     name = path.parent.name
     try:
         log = read_log(path)
     except CrucibleError:
         return SessionSummary(name, path.stat().st_mtime, "", name, "damaged"), name
     state = log.state()
-    ruling = state.ruling.ruling or {} if state.ruling else {}
-    entry = SessionSummary(
-        name,
-        state.began.at,
-        state.brief.format,
-        one_line(state.question, 400),
-        "damaged" if log.problems else state.status,
-        state.mode,
-        one_line(state.verdict or "", 200) or None,
-        one_line(str(ruling.get("reasoning", "")), 400),
-        state.usage.cost_usd,
-        state.began.parent,
-        state.result if state.writes_code else None,
-    )
+    status = "damaged" if log.problems else state.status
+    entry = msgspec.structs.replace(summarise(state), id=name, status=status)
     said = [text for turn in state.turns.values() for text in _strings(turn.ruling or turn.text)]
     return entry, "\n".join([name, entry.format, entry.status, state.question, *said])
 

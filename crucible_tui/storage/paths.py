@@ -6,6 +6,9 @@ import os
 from pathlib import Path
 
 from msgspec import Struct
+from platformdirs import PlatformDirs
+
+from crucible_tui.core.messages import CrucibleError
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -16,29 +19,40 @@ def bundled(folder: str) -> Path:
     return packed if packed.is_dir() else _PACKAGE.parent / folder
 
 
-def display(path: Path | str) -> str:
-    """A path as short as it can be written."""
-    path = Path(path)
-    for base, prefix in ((Path.cwd(), "."), (Path.home(), "~")):
-        if base != base.parent and path.is_relative_to(base):
-            return f"{prefix}{os.sep}{path.relative_to(base)}"
-    return str(path)
-
-
 class Paths(Struct, frozen=True):
+    """The product's own folders, and the working folder that the user's paths start from."""
+
     config: Path
     data: Path
     cache: Path
+    cwd: Path
 
     @classmethod
-    def find(cls) -> Paths:
-        if home := os.environ.get("CRUCIBLE_HOME"):
+    def find(cls, home: Path | str | None = None, cwd: Path | str | None = None) -> Paths:
+        """The one place that falls back on this process's environment and working folder."""
+        try:
+            working = Path(cwd or os.curdir).expanduser().resolve(strict=True)
+        except OSError as error:
+            raise CrucibleError(
+                "error.read", file=str(cwd or os.curdir), detail=error.strerror
+            ) from error
+        if home := home or os.environ.get("CRUCIBLE_HOME"):
             root = Path(home).expanduser().absolute()
-            return cls(root, root, root / "cache")
-        from platformdirs import PlatformDirs
+            return cls(root, root, root / "cache", working)
+        own = PlatformDirs("crucible", appauthor=False)
+        return cls(own.user_config_path, own.user_data_path, own.user_cache_path, working)
 
-        folders = PlatformDirs("crucible", appauthor=False)
-        return cls(folders.user_config_path, folders.user_data_path, folders.user_cache_path)
+    def locate(self, path: Path | str) -> Path:
+        """Where a path that the user gave leads."""
+        return self.cwd / os.path.expanduser(path)
+
+    def display(self, path: Path | str) -> str:
+        """A path as short as it can be written."""
+        path = Path(path)
+        for base, prefix in ((self.cwd, "."), (Path.home(), "~")):
+            if base != base.parent and path.is_relative_to(base):
+                return f"{prefix}{os.sep}{path.relative_to(base)}"
+        return str(path)
 
     @property
     def config_file(self) -> Path:

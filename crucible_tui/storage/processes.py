@@ -128,15 +128,3 @@ class Child:
                 self.process.terminate()
             elif not self._group_ended:
                 os.killpg(self.process.pid, number)
-
-
-async def run_quietly(argv: Sequence[str], cwd: Path | None = None, feed: bytes = b"") -> None:
-    """For work on many files, at which threads mostly wait for one another. It may fail unseen."""
-    with suppress(OSError):
-        child = await Child.start(argv, cwd=cwd)
-        try:
-            child.stdin.write(feed)
-            child.stdin.close()
-            await child.process.wait()
-        finally:
-            await child.stop()

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import read_toml, write_atomically
 
@@ -27,8 +29,6 @@ class Remembered:
         return configured
 
     def set(self, name: str, value: Any, configured: Any = None) -> None:
-        import tomli_w
-
         entry = {"value": value, "config_said": configured}
         self._table[name] = {key: item for key, item in entry.items() if item is not None}
         write_atomically(self.path, tomli_w.dumps(self._table).encode())

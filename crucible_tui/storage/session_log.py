@@ -112,10 +112,10 @@ def _loose(line: bytes) -> dict[str, object]:
     return value if isinstance(value, dict) else {}
 
 
-def rescue(log: Log) -> Path | None:
+def rescue(log: Log, cwd: Path) -> Path | None:
     """Put a whole copy of a log that could not be completed wherever there is room."""
     whole = encode([log.began, *log.events]).decode()
-    for folder in (tempfile.gettempdir, Path.cwd):
+    for folder in (tempfile.gettempdir, cwd.absolute):
         with suppress(CrucibleError, OSError):
             return write_new(Path(folder()), f"crucible-{log.began.id}", ".jsonl", whole)
     return None

@@ -27,7 +27,7 @@ def new_id() -> str:
 
 class SessionStore:
     def __init__(self, paths: Paths) -> None:
-        self.folder = paths.sessions
+        self.folder, self._paths = paths.sessions, paths
         self._secret_file = paths.data / "seal.key"
 
     def path_of(self, session_id: str) -> Path:
@@ -82,7 +82,7 @@ class SessionStore:
     def find(self, reference: str | None) -> Path:
         """The log for an id, a unique prefix or a path; with no reference, the latest."""
         if reference:
-            given = Path(reference).expanduser()
+            given = self._paths.locate(reference)
             for candidate in (given, given / LOG_NAME):
                 if os.path.isfile(candidate):
                     return candidate

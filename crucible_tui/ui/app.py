@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import os
 import signal
 import sys
 import traceback
@@ -17,20 +18,20 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.formats import CODE_MOVES
 from crucible_tui.lanes.faults import redact
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.themes import DEFAULT_THEME
 from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.colours import Colours
+from crucible_tui.ui.dialogs.help import HelpDialog
+from crucible_tui.ui.dialogs.pickers import pick_language, pick_theme, run_command
+from crucible_tui.ui.external_programs import copy_with_program
 from crucible_tui.ui.keys import Keymap
 from crucible_tui.ui.screens.home import Home
 from crucible_tui.ui.textual_internals import AppWithCrashReport, adjust_key_parser
 
 if TYPE_CHECKING:
-    from crucible_tui.core.state import State
-    from crucible_tui.storage.session_log import Log
+    from crucible_tui.formats.request import AnyRequest
     from crucible_tui.ui.launcher import Launcher
 
 adjust_key_parser()
@@ -57,20 +58,14 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
     def __init__(
         self,
         installation: Installation,
-        request: SessionRequest | None = None,
-        first: Callable[[CrucibleApp], object] | None = None,
+        request: AnyRequest | None = None,
+        first: Callable[[Launcher], object] | None = None,
     ) -> None:
-        self.installation, self.request, self._first = (
-            installation,
-            request or SessionRequest(),
-            first,
-        )
+        self.installation, self.request, self._first = installation, request, first
         self.keymap = Keymap(installation.config.keys, installation.paths.config_file)
         self.exit_status = 0
         self.parting_words: list[str] = []
         self.refusal: CrucibleError | None = None
-        # Sessions that were forked in this run. One from a file is not in the library.
-        self.parents: dict[str, State] = {}
         super().__init__()
         self.animation_level = "none"
         self.bind_actions()
@@ -89,6 +84,7 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
 
     @cached_property
     def launcher(self) -> Launcher:
+        # It loads every format and every other screen, and the first frame waits for none.
         from crucible_tui.ui.launcher import Launcher
 
         return Launcher(self)
@@ -104,12 +100,13 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         if not self.is_headless:
             self.set_timer(_SETTLED_AFTER, _keep_pauses_short)
         if self._first:
-            self._first(self)
-        elif self.request.has_subject or self.request.format in CODE_MOVES:
-            self.launcher.start(self.request, from_command_line=True)
+            self._first(self.launcher)
+        elif self.request:
+            self.launcher.start_if_asked(self.request)
 
     async def on_unmount(self) -> None:
-        await self.installation.close()
+        if "launcher" in self.__dict__:
+            await self.launcher.service.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
@@ -126,18 +123,6 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
                 await work
 
         self.run_worker(reported())
-
-    def replay(self, log: Log, *, alone: bool = False, search: str = "") -> None:
-        """Leaving a replay that was opened `alone` goes back to the shell."""
-        from crucible_tui.ui.screens.replay import Replay
-
-        self.push_screen(Replay(log, alone=alone, search=search))
-
-    def replay_saved(self, session_id: str, search: str = "") -> None:
-        from crucible_tui.storage.session_log import read_log
-
-        with self.reporting():
-            self.replay(read_log(self.installation.store.find(session_id)), search=search)
 
     def toast(self, text: str, severity: SeverityLevel = "information") -> None:
         self.notify(text, severity=severity, timeout=4 + len(text) / 25, markup=False)
@@ -169,8 +154,6 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
                     node.redraw()
 
     def action_help(self) -> None:
-        from crucible_tui.ui.dialogs.help import HelpDialog
-
         if isinstance(self.screen, HelpDialog):
             self.screen.dismiss()
         else:
@@ -180,18 +163,12 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         return action not in ("commands", "theme", "language") or not self.screen.is_modal
 
     def action_commands(self) -> None:
-        from crucible_tui.ui.dialogs.pickers import run_command
-
         self.spawn(run_command(self))
 
     def action_theme(self) -> None:
-        from crucible_tui.ui.dialogs.pickers import pick_theme
-
         self.spawn(pick_theme(self))
 
     def action_language(self) -> None:
-        from crucible_tui.ui.dialogs.pickers import pick_language
-
         self.spawn(pick_language(self))
 
     async def action_quit(self) -> None:
@@ -208,8 +185,24 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
 
     def copy(self, text: str) -> None:
         """Copy by escape sequence, and by a clipboard program for terminals that ignore it."""
-        from crucible_tui.ui.external_programs import copy_with_program
-
         self.copy_to_clipboard(text)
         sure = not self.is_headless and copy_with_program(text, sys.platform)
         self.toast(self.t("app.copied" if sure else "app.copied_maybe"))
+
+
+def run_room(
+    installation: Installation,
+    request: AnyRequest | None,
+    first: Callable[[Launcher], object] | None,
+) -> int:
+    """Run the interface and return the exit status. `first` is what to do instead of waiting."""
+    app = CrucibleApp(installation, request, first)
+    app.run()
+    if app.refusal:
+        raise app.refusal
+    try:
+        for line in app.parting_words:
+            print(line, file=sys.stderr)
+    except OSError:  # The terminal was closed.
+        os._exit(app.exit_status)
+    return app.return_code or app.exit_status

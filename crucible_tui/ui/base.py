@@ -17,7 +17,8 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.ui.textual_internals import set_bindings
 
 if TYPE_CHECKING:
-    from crucible_tui.storage.locales import Strings
+    from crucible_tui.core.strings import Strings
+    from crucible_tui.storage.paths import Paths
     from crucible_tui.ui.app import CrucibleApp
     from crucible_tui.ui.colours import Colours
 
@@ -39,6 +40,10 @@ class RoomNode:
     @property
     def t(self) -> Strings:
         return self.room.installation.strings
+
+    @property
+    def paths(self) -> Paths:
+        return self.room.installation.paths
 
     @property
     def colours(self) -> Colours:

@@ -9,8 +9,6 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, Literal, Protocol
 
-from msgspec.structs import replace
-
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.names import split_address
@@ -22,15 +20,12 @@ from crucible_tui.core.questions import (
     NextMove,
     UserQuestion,
 )
-from crucible_tui.engine.session import Session
-from crucible_tui.service.installation import Installation
-from crucible_tui.service.open_session import OpenSession, carry_over, plan_resume
+from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.plan import Plan
-from crucible_tui.service.request import SessionRequest
-from crucible_tui.views.ruling import headline
+from crucible_tui.service.resume import carry_over, plan_more_turns
+from crucible_tui.service.service import Planner, Service
 
 ARGUE = "argue"
-_EXIT_STATUS = {"finished": 0, "incomplete": 1, "interrupted": 130}
 
 Severity = Literal["information", "warning", "error"]
 Steps = Callable[[], Coroutine[Any, Any, None]]
@@ -88,12 +83,6 @@ class RoomView(Protocol):
     def crash(self, error: Exception) -> None: ...
 
 
-class PlanCheck(Protocol):
-    """Whoever gets a plan's models here, and its cost accepted."""
-
-    async def cleared(self, planner: Callable[[], Plan], *, priced: bool) -> Plan | None: ...
-
-
 @dataclass(frozen=True)
 class Parting:
     """What the shell is told if this room is the last."""
@@ -102,20 +91,24 @@ class Parting:
     exit_status: int
 
 
-class RoomController:
-    """The live room's rules: it runs the session, and says which actions work and what they do."""
+class RoomController(FrontEnd):
+    """The live room's rules: it runs the session, and says which actions work and what they do.
+
+    `clear` gets a plan's models here and its cost accepted, before a stopped session spends again.
+    """
+
+    attending = True
 
     def __init__(
         self,
         view: RoomView,
-        installation: Installation,
-        launcher: PlanCheck,
-        session: Session,
-        request: SessionRequest,
+        service: Service,
+        plan: Plan,
+        clear: Callable[[Planner], Awaitable[Plan | None]],
     ) -> None:
-        self._view, self._installation, self._launcher = view, installation, launcher
-        self.session, self._request = session, request
-        self._opened = OpenSession(installation, session, self._answer, request)
+        self._view, self._installation, self._clear = view, service.installation, clear
+        self._opened = service.open(plan, self)
+        self.session, self._asked = self._opened.session, plan.asked
         self.state = self._at_rest()
         # The move that was asked for during a round, to be made when it ends.
         self.queued: str | None = None
@@ -166,10 +159,8 @@ class RoomController:
         return True
 
     def _may_queue(self) -> bool:
-        mode = self.session.state.brief.options.get("mode")
-        has_rounds = self._opened.format.can_go_on and mode != "quick"
         speaking = any(turn.kind == "speech" for turn in self.session.live.values())
-        return self._in_a_round and has_rounds and speaking
+        return self._in_a_round and speaking and self._opened.report.has_rounds
 
     # Actions
 
@@ -217,7 +208,7 @@ class RoomController:
                 failed = [turn for turn in turns if turn.failed and turn.round == last]
                 ruling = [turn for turn in failed if turn.kind != "speech"]
                 pins = {turn.seat: lane for turn in ruling or failed}
-                self._request = replace(self._request, seats=self._request.seats | pins)
+                self._asked = self._asked.changed(seats=self._asked.seats | pins)
                 await self._resume()
 
         self._prepare(RoomState.HALTED, steps)
@@ -248,16 +239,12 @@ class RoomController:
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
-        record, t = self.session.state, self._installation.strings
-        finished = record.status == "finished"
-        verdict = [f"{t('verdict.title')}: {headline(record, t)}"] if record.result else []
-        ending = t("cli.saved" if finished else "cli.resume", id=record.id)
-        answer = self._opened.format.answer(record) if finished else "yes"
-        exit_status = {"no": 3, "unsure": 1}.get(answer, _EXIT_STATUS[record.status])
-        if warning := self._opened.close():
-            ending = t.render(warning)
-            self._view.toast(warning, "error")
-        return Parting([*verdict, ending], exit_status)
+        report, t = self._opened.report, self._installation.strings
+        verdict = [f"{t('verdict.title')}: {report.headline()}"] if report.result else []
+        whereabouts = self._opened.close()
+        if self.session.write_fault:
+            self.warn(whereabouts)
+        return Parting([*verdict, t.render(whereabouts)], self._opened.outcome.value)
 
     # Running
 
@@ -291,9 +278,9 @@ class RoomController:
             self._view.spawn(work())
 
     async def _lanes_ready(self) -> bool:
-        request = replace(self._request, context=(), no_context=False)
-        planner = partial(plan_resume, self._installation, self.session.log, request)
-        plan = await self._launcher.cleared(planner, priced=self.session.state.status != "finished")
+        asked = self._asked.changed(context=[], no_context=False)
+        planner = partial(plan_more_turns, self._installation, self.session.log, asked)
+        plan = await self._clear(planner)
         if plan is None or self.state is RoomState.CLOSED:
             return False
         carry_over(self._installation, self.session, plan)
@@ -305,30 +292,25 @@ class RoomController:
 
     async def _run(self, then: str) -> None:
         record = self.session.state
-        if record.status != "finished":
-            if await self._opened.run() != "finished":
-                return
-            then = then or "offer"
-        if self._request.transcript or record.brief.transcript:
-            try:
-                path = self._opened.write_transcript()
-                self._view.toast(Message.of("cli.transcript", file=str(path)), "information")
-            except CrucibleError as error:
-                self._view.toast(error.message, "error")
-        if record.ruling or record.result:
+        then = then or ("offer" if record.status != "finished" else "")
+        await self._opened.run()
+        if record.status == "finished" and (record.ruling or self._opened.report.result):
             await self._view.in_front()
             self._view.show_verdict(then)
 
     async def _follow_up(self, question: str, seat: str) -> None:
-        try:
-            await self._opened.follow_up(question, seat)
-        except Halt as halt:
-            self._view.toast(halt.reasons[-1], "error")
+        await self._opened.ask(question, seat)
         self._view.show_last_page()
 
-    # Answering the format
+    # What the service asks for
 
-    async def _answer(self, question: UserQuestion) -> Answer:
+    def tell(self, message: Message) -> None:
+        self._view.toast(message, "information")
+
+    def warn(self, message: Message) -> None:
+        self._view.toast(message, "error")
+
+    async def answer(self, question: UserQuestion) -> Answer:
         if isinstance(question, NextMove):
             return await self._next_move(question)
         if (answer := await self._ask(question)) is None:

@@ -1,68 +1,109 @@
-"""The steps between asking for a session and seeing it run: consent, models and cost."""
+"""Takes the user from asking for a session to seeing it, through the service's steps."""
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.questions import Form
-from crucible_tui.engine.session import Session
-from crucible_tui.formats import CODE_MOVES
+from crucible_tui.core.state import State
+from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.request import AnyRequest, SharedOptions
+from crucible_tui.lanes.pool import LanePool
 from crucible_tui.service.announcement import announcement
-from crucible_tui.service.open_session import begin, plan_resume, reopen
+from crucible_tui.service.fork import plan_fork
+from crucible_tui.service.front_end import FrontEnd
+from crucible_tui.service.library import read_session
 from crucible_tui.service.plan import Plan, claude_files_to_ask_about, make_plan
-from crucible_tui.service.preparing import prepared
-from crucible_tui.service.request import SessionRequest
-from crucible_tui.storage.paths import display
+from crucible_tui.service.resume import plan_resume
+from crucible_tui.service.service import Planner, Service
 from crucible_tui.storage.session_log import Log
-from crucible_tui.ui.dialogs.form import as_written, ask_form, confirmed
+from crucible_tui.ui.dialogs.form import ask_form, confirmed
+from crucible_tui.ui.dialogs.guide import DialogGuide
 from crucible_tui.ui.dialogs.setup import SetupDialog
 from crucible_tui.ui.screens.live import LiveRoom
+from crucible_tui.ui.screens.replay import Replay
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
 
 
-class Launcher:
+class Launcher(FrontEnd):
+    """The room's front end until a session is open: consent, models and cost are dialogs."""
+
     def __init__(self, app: CrucibleApp) -> None:
         self.app, self.installation = app, app.installation
-        self._discovery: asyncio.Task[None] | None = None
+        self.service = Service(app.installation)
+        # Sessions that were forked in this run. One from a file is not in the library.
+        self.parents: dict[str, State] = {}
         self._busy = self._quitting = False
 
+    # What the service asks for
+
+    def tell(self, message: Message) -> None:
+        self.app.toast(self.app.t.render(message), "warning")
+
+    async def fetch_models(self, plan: Plan, lanes: LanePool) -> bool:
+        return bool(await self.app.push_screen_wait(SetupDialog(plan.lanes)))
+
+    async def confirm(self, plan: Plan) -> bool:
+        lines = map(Message.plain, announcement(plan, self.app.t, self.installation.paths))
+        return await confirmed(self.app, "cost", *lines, *plan.remarks)
+
+    # Ways in
+
     async def discovered(self) -> None:
-        self._discovery = self._discovery or asyncio.create_task(self._look_around())
-        await asyncio.shield(self._discovery)
+        await self.service.look_around(self)
 
-    async def _look_around(self) -> None:
-        for remark in await self.installation.tidy():
-            self.app.toast(self.installation.strings.render(remark), "warning")
-        await self.installation.lanes.discover()
+    async def cleared(self, planner: Planner) -> Plan | None:
+        return await self.service.cleared(planner, self)
 
-    def start(self, request: SessionRequest, *, from_command_line: bool = False) -> None:
-        self.once(partial(self._start, request, from_command_line), from_command_line)
+    def start_if_asked(self, request: AnyRequest) -> None:
+        """A command with no question only sets up Home."""
+        if request.has_subject or format_named(request.format).has_wizard:
+            self.start(request, from_command_line=True)
 
-    def resume(self, log: Log, request: SessionRequest, *, from_command_line: bool = False) -> None:
-        self.once(partial(self.reopened, log, request), from_command_line)
+    def start(self, request: AnyRequest, *, from_command_line: bool = False) -> None:
+        async def steps() -> None:
+            await self.discovered()
+            guide = DialogGuide(self.app, from_command_line)
+            if settled := await format_named(request.format).guide(request, guide):
+                await self._ask_about_claude_files(settled)
+                if await self._enter(partial(make_plan, self.installation, settled)):
+                    self.app.home.form.started()
+
+        self._once(steps, from_command_line)
+
+    def resume(
+        self,
+        log: Log,
+        asked: SharedOptions | None = None,
+        *,
+        then: str = "",
+        from_command_line: bool = False,
+    ) -> None:
+        """`then` is an action to take on the verdict."""
+        planner = partial(plan_resume, self.installation, log, asked or SharedOptions())
+        self._once(partial(self._enter, planner, then), from_command_line)
 
     def fork(
-        self, log: Log, after: int, request: SessionRequest, *, from_command_line: bool = False
+        self, log: Log, after: int | None, asked: SharedOptions, *, from_command_line: bool = False
     ) -> None:
-        async def steps() -> None:
-            from crucible_tui.service.fork import begin_fork, plan_fork
+        self.parents[log.began.id] = log.state()
+        planner = partial(plan_fork, self.installation, log, after, asked, attended=True)
+        self._once(partial(self._enter, planner), from_command_line)
 
-            planner = partial(plan_fork, self.installation, log, after, request, attended=True)
-            if plan := await self.cleared(planner):
-                self.app.parents[log.began.id] = log.state()
-                await self.enter(begin_fork(self.installation, log, plan), plan, request)
+    def replay(self, log: Log, *, alone: bool = False, search: str = "") -> None:
+        """Leaving a replay that was opened `alone` goes back to the shell."""
+        self.app.push_screen(Replay(log, alone=alone, search=search))
 
-        self.once(steps, from_command_line)
+    def replay_saved(self, session_id: str) -> None:
+        with self.app.reporting():
+            self.replay(read_session(self.installation, session_id))
 
-    def once(self, steps: Callable[[], Coroutine[Any, Any, object]], fatal: bool = False) -> None:
+    def _once(self, steps: Callable[[], Coroutine[Any, Any, object]], fatal: bool) -> None:
         """A second Enter must not start, and pay for, a second session."""
 
         async def guarded() -> None:
@@ -81,86 +122,26 @@ class Launcher:
             self._busy = True
             self.app.spawn(guarded())
 
-    async def _completed(self, request: SessionRequest) -> SessionRequest | None:
-        """The order, once the user has settled what its format leaves open."""
-        if request.format == "debate":
-            return request.with_defaults(mode="participatory")
-        if request.format == "review" and not request.context:
-            if "target" not in prepared(self.installation, request).options:
-                from crucible_tui.ui.dialogs.sessions import AttachDialog, typed_path
-
-                answer = await self.app.push_screen_wait(AttachDialog())
-                if answer is None or answer.choice == "no":
-                    return None
-                file = answer.values["file"]
-                return replace(request, context=(typed_path(file),) if file else ())
-        elif request.format == "panel":
-            alone = request.with_options(single_voice=True)
-            if (
-                not request.options.get("single_voice")
-                and prepared(self.installation, alone).options["single_voice"]
-            ):
-                return alone if await confirmed(self.app, "one_family") else None
-        return request
-
-    async def _start(self, asked: SessionRequest, from_command_line: bool) -> None:
-        await self.discovered()
-        guided = asked.format in CODE_MOVES and not (from_command_line and asked.question)
-        if guided:
-            from crucible_tui.ui.dialogs.wizard import Wizard
-
-            request = await Wizard(self.app, asked).run()
-        else:
-            request = await self._completed(asked)
-        if request is None:
-            return
+    async def _ask_about_claude_files(self, request: AnyRequest) -> None:
         if files := claude_files_to_ask_about(self.installation, request):
-            listed = tuple(as_written(display(path)) for path in files)
+            listed = tuple(Message.plain(self.installation.paths.display(path)) for path in files)
             form = Form("", "claude", ("no", "yes"), listed, way_out="later")
             answer = await ask_form(self.app, form)
             if answer and answer.choice != "later":
                 self.installation.remember("claude_context", answer.choice == "yes")
-        if plan := await self.cleared(
-            partial(make_plan, self.installation, request), priced=not guided
-        ):
-            await self.enter(begin(self.installation, plan), plan, request)
-            self.app.home.started()
 
-    async def reopened(self, log: Log, request: SessionRequest, then: str = "") -> LiveRoom | None:
-        """`then` is an action to take on the verdict."""
-        if log.state().status == "finished":
-            return await self.enter(reopen(self.installation, log), None, request, then)
-        plan = await self.cleared(partial(plan_resume, self.installation, log, request))
-        return (
-            await self.enter(reopen(self.installation, log, plan), plan, request) if plan else None
-        )
-
-    async def cleared(self, planner: Callable[[], Plan], *, priced: bool = True) -> Plan | None:
-        """The plan, once its models are here and its cost is accepted."""
-        await self.discovered()
-        plan = planner()
-        while self.installation.lanes.missing_models(plan.lanes):
-            if not await self.app.push_screen_wait(SetupDialog(plan.lanes)):
-                return None
-            plan = planner()
-        costly = plan.known_cost_usd > self.installation.config.confirm_above_usd
-        lifted = Message.of("notice.budget_lifted") in plan.remarks
-        if priced and (costly or lifted or plan.always_confirms):
-            lines = map(as_written, announcement(plan, self.installation.strings))
-            if not await confirmed(self.app, "cost", *lines, *plan.remarks):
-                return None
-        return plan
-
-    async def enter(
-        self, session: Session, plan: Plan | None, request: SessionRequest, then: str = ""
-    ) -> LiveRoom:
-        room = LiveRoom(session, plan, request, then)
-        room.proceed()  # The first requests need not wait for the screen to be built.
-        await self.go_home()
+    async def _enter(self, planner: Planner, then: str = "") -> bool:
+        if (plan := await self.cleared(planner)) is None:
+            return False
+        room = LiveRoom(plan)
+        room.controller.start(then)  # The first requests need not wait for the screen to be built.
+        await self._go_home()
         await self.app.push_screen(room)
-        return room
+        return True
 
-    async def go_home(self) -> None:
+    # Ways out
+
+    async def _go_home(self) -> None:
         while len(self.app.screen_stack) > 1:
             await self.app.pop_screen()
 
@@ -170,7 +151,7 @@ class Launcher:
 
     async def leave(self) -> None:
         if not self._paying() or await confirmed(self.app, "leave", default_yes=False):
-            await self.go_home()
+            await self._go_home()
 
     async def quit(self) -> None:
         # Asking twice is a yes, so that Ctrl-C twice always gets out.

@@ -1,100 +1,61 @@
-"""What Home offers under Seats for each format, and what each choice does to the order."""
+"""Home's Seats choice, drawn from the format's own menu."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.records import in_language
-from crucible_tui.service.installation import Installation
-from crucible_tui.service.request import SessionRequest
+from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.request import AnyRequest
+from crucible_tui.formats.room import SeatMenu
+from crucible_tui.service.lookup import InstallationLookup
+from crucible_tui.ui.dialogs.checklist import Checklist
+from crucible_tui.ui.dialogs.guide import DialogGuide
+from crucible_tui.views.blocks import Line
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
-    from crucible_tui.views.blocks import Line
 
 PICK = "pick"
-# The option that holds what the user picked.
-_PICKED = {"debate": "personas", "review": "lenses", "panel": "lanes"}
 
 
-def _personas(
-    installation: Installation, format_name: str, without: tuple[str, ...]
-) -> list[tuple[str, str]]:
-    language = installation.strings.language
-    return [
-        (key, f"{in_language(p.name, language)} — {in_language(p.tagline, language)}")
-        for key, p in installation.personas(format_name).items()
-        if key not in without
-    ]
+def _menu(app: CrucibleApp, request: AnyRequest) -> SeatMenu:
+    lookup = InstallationLookup(app.installation)
+    return format_named(request.format).seat_menu(request.options, lookup)
 
 
-def offer(installation: Installation, request: SessionRequest) -> tuple[list[tuple[str, str]], str]:
-    """The options as (value, label), and the value that the order has now."""
-    t, options = installation.strings, request.options
-
-    def named(*values: str) -> list[tuple[str, str]]:
-        return [(v, f"{t(f'seating.{v}')} — {t(f'about.seating.{v}')}") for v in values]
-
-    if request.format == "council":
-        from crucible_tui.formats.council.setup import BENCHES, CHAIR
-
-        if options.get("mode") == "solo":
-            return _personas(installation, "council", (CHAIR,)), [*options.get("personas", []), ""][
-                0
-            ]
-        benches = [*named("chair"), *((name, t(f"bench.{name}")) for name in BENCHES)]
-        decides = options.get("mode", "decision") == "decision"
-        return benches if decides else [], options.get("bench") or "chair"
-    usual = {"debate": ("core", "extended"), "review": ("fitting",), "panel": ("families",)}
-    if request.format not in usual:
-        return [], ""
-    value = "extended" if options.get("extended") else usual[request.format][0]
-    return named(*usual[request.format], PICK), PICK if options.get(
-        _PICKED[request.format]
-    ) else value
+def offer(app: CrucibleApp, request: AnyRequest) -> tuple[list[tuple[str, str]], str]:
+    """The options as (value, label), and the value that the request has now."""
+    menu, t = _menu(app, request), app.t
+    options = [(value, preset.label) for value, preset in menu.presets.items()]
+    if menu.pick is None:
+        return options, menu.current
+    own = (PICK, f"{t('seating.pick')} — {t('about.seating.pick')}")
+    return [*options, own], PICK if request.options.chosen.get(menu.pick.option) else menu.current
 
 
-def seated(request: SessionRequest, value: str) -> SessionRequest:
-    if request.format != "council":
-        extended = {"extended": value == "extended"} if request.format == "debate" else {}
-        return request.with_options(**{_PICKED[request.format]: []}, **extended)
-    if request.options.get("mode") == "solo":
-        return request.with_options(personas=[value])
-    return request.with_options(bench=None if value == "chair" else value)
+def seated(app: CrucibleApp, request: AnyRequest, value: str) -> AnyRequest:
+    return request.with_options(**_menu(app, request).presets[value].options)
 
 
-async def pick(app: CrucibleApp, request: SessionRequest) -> SessionRequest:
-    """Let the user tick personas, lenses or a panel's lanes, and see what that would cost."""
-    from crucible_tui.formats.debate.setup import CORE, SYNTHESIZER
-    from crucible_tui.service.announcement import announcement
-    from crucible_tui.service.plan import make_plan
-    from crucible_tui.service.preparing import one_per_family
-    from crucible_tui.ui.dialogs.checklist import Checklist
-    from crucible_tui.ui.dialogs.pickers import lane_options
-    from crucible_tui.views.blocks import Line
-
+async def pick(app: CrucibleApp, request: AnyRequest) -> AnyRequest:
+    """Let the user tick personas or lanes, and see what that would cost."""
     await app.launcher.discovered()
-    installation, t, key = app.installation, app.t, _PICKED[request.format]
-    always = (*CORE, SYNTHESIZER) if request.format == "debate" else ("contrarian", "judge")
-    options = (
-        lane_options(app) if key == "lanes" else _personas(installation, request.format, always)
-    )
-    ticked = request.options.get(key) or (one_per_family(installation) if key == "lanes" else [])
-    plain = seated(request, "")
+    menu, guide = _menu(app, request), DialogGuide(app)
+    assert menu.pick
+    option, labels = menu.pick.option, menu.pick.labels
+    ticked = request.options.chosen.get(option) or []
+    if labels is None:
+        labels, ticked = guide.lane_labels(), ticked or guide.lookup.lane_of_each_family()
+    plain = seated(app, request, next(iter(menu.presets)))
 
     def remarks(values: list[str]) -> list[Line]:
         try:
-            plan = make_plan(
-                installation, replace(plain.with_options(**{key: values}), question="?")
-            )
+            lines, _ = guide.preview(plain.with_options(**{option: values}).changed(question="?"))
         except CrucibleError as error:
-            return [Line(t.render(error.message), tone="warn")]
-        return [Line(text, tone="muted") for text in announcement(plan, t)]
+            return [Line(app.t.render(error.message), tone="warn")]
+        return [Line(text, tone="muted") for text in lines]
 
-    values = await app.push_screen_wait(
-        Checklist(t(f"home.pick.{request.format}"), options, ticked, remarks)
-    )
-    return request if values is None else plain.with_options(**{key: values})
+    title = app.t(f"home.pick.{request.format}")
+    values = await app.push_screen_wait(Checklist(title, list(labels.items()), ticked, remarks))
+    return request if values is None else plain.with_options(**{option: values})

@@ -13,8 +13,8 @@ from crucible_tui.core.changes import Check
 from crucible_tui.core.records import USER, Badge, Quote, Turn
 from crucible_tui.core.speech import LIST_MARKER, read_speech
 from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import one_line
-from crucible_tui.storage.locales import Strings
 
 BADGE_GLYPHS: dict[str, str] = {
     Badge.MAINTAINED: "●",
@@ -47,12 +47,15 @@ class Line(Struct, frozen=True):
 
 
 class Quotation(Struct, frozen=True):
+    """Quoted words. `source` is a turn's id or, with a `line`, a context file's name."""
+
     text: str
     byline: str
     verified: bool
     source: str | None = None
     hue: str = "accent"
     label: str = ""
+    line: int | None = None
 
 
 class Code(Struct, frozen=True):
@@ -96,6 +99,10 @@ def standing_of(turn: Turn, t: Strings) -> str:
 
 
 def quotation(quote: Quote, state: State, t: Strings, label: str = "") -> Quotation:
+    if quote.verified and quote.place and any(f.name == quote.source for f in state.brief.context):
+        where = t("quote.in_file", file=quote.source, line=quote.place.line)
+        byline = t("quote.quoted", source=where)
+        return Quotation(quote.text, byline, True, quote.source, "cyan", label, quote.place.line)
     source = state.turns.get(quote.source or "") if quote.verified else None
     if source is None:
         return Quotation(quote.text, t("quote.unverified"), False, label=label)
@@ -111,7 +118,7 @@ def turn_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
         return [Line(t.render(turn.error) if turn.error else t("badge.gap"), tone="bad")]
     if turn.seat == USER:
         return [Prose(turn.text)]
-    return [*_body(turn, state, t), *_marks(turn, t), *_remarks(turn, state, t)]
+    return [*_body(turn, state, t), *_marks(turn, t), *_work(turn, state, t)]
 
 
 def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:
@@ -148,11 +155,7 @@ def _marks(turn: Turn, t: Strings) -> Iterator[Line]:
         yield Line(t("turn.unverified", what=", ".join(unverified)), tone="warn")
 
 
-def _remarks(turn: Turn, state: State, t: Strings) -> Iterator[Line]:
-    if turn.phase == "critique" and (letters := state.fact("letters", dict[str, list[str]])):
-        others = enumerate(letters.get(turn.seat, [])[:26])
-        key = ", ".join(f"{chr(ord('A') + n)} = {t.seat(seat, state.seats)}" for n, seat in others)
-        yield Line(t("turn.letters", key=key), tone="muted")
+def _work(turn: Turn, state: State, t: Strings) -> Iterator[Line]:
     if f"patch/{turn.id}" in state.records:
         yield change_line(turn.id, state, t)
     yield from map(partial(check_line, t=t), state.checks_of(turn.id))
@@ -190,21 +193,9 @@ def legend(state: State, t: Strings) -> str:
     return "  ".join(f"{g} {t(f'badge.{name}')}" for name, g in glyphs.items() if g in used)
 
 
-def sections(state: State, t: Strings) -> list[tuple[str, list[Turn]]]:
-    """What was said, under a title for each round."""
-    grouped: dict[str, list[Turn]] = {}
-    spoken = state.spoken()
-    duels = {turn.seat: turn for turn in spoken if turn.phase == "duel"}
-    if duels:
-        pairs = (
-            duels[seat] for turn in duels.values() for seat in (turn.seat, turn.to) if seat in duels
-        )
-        facing = list({turn.id: turn for turn in pairs}.values())
-        grouped = {t("phase.openings"): [], t("phase.duels"): facing, t("phase.unpaired"): []}
-    for turn in spoken:
-        title = t("phase.followup") if turn.phase == FOLLOWUP else t("room.round", round=turn.round)
-        if duels and turn.phase != FOLLOWUP:
-            title = t("phase.openings" if turn.seat in (*duels, USER) else "phase.unpaired")
-        if turn.phase != "duel":
-            grouped.setdefault(title, []).append(turn)
-    return [(title, turns) for title, turns in grouped.items() if turns]
+def histories(state: State) -> dict[str, list[Turn]]:
+    """Each speaker's speeches. Badge histories come from the record, never from a model."""
+    found: dict[str, list[Turn]] = {seat.id: [] for seat in state.speakers}
+    for turn in state.speeches():
+        found.setdefault(turn.seat, []).append(turn)
+    return {seat: turns for seat, turns in found.items() if turns}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from crucible_tui.core.records import USER
 from crucible_tui.core.state import FOLLOWUP, State
-from crucible_tui.storage.locales import Strings
-from crucible_tui.views.blocks import Line
+from crucible_tui.core.strings import Strings
+from crucible_tui.views.blocks import Line, histories
 from crucible_tui.views.columns import aligned
 from crucible_tui.views.plain import history_cell
-from crucible_tui.views.ruling import headline, histories
+from crucible_tui.views.report import AnyReport
 
 
 def differences(state: State, other: State, t: Strings) -> list[Line]:
@@ -31,14 +31,14 @@ def differences(state: State, other: State, t: Strings) -> list[Line]:
     return lines
 
 
-def comparison_as_text(parent: State, fork: State, t: Strings) -> str:
-    both = (parent, fork)
+def comparison_as_text(parent: AnyReport, fork: AnyReport) -> str:
+    t, both = fork.t, (parent, fork)
     rows = [
         ["", t("compare.parent"), t("compare.fork")],
-        [t("verdict.title"), *(headline(state, t) for state in both)],
+        [t("verdict.title"), *(report.headline() for report in both)],
     ]
-    records = [histories(state) for state in both]
+    records = [histories(report.state) for report in both]
     for seat in records[0] | records[1]:
         paths = (" → ".join(map(history_cell, record.get(seat, []))) for record in records)
-        rows.append([t.seat(seat, parent.seats | fork.seats), *paths])
+        rows.append([t.seat(seat, parent.state.seats | fork.state.seats), *paths])
     return f"══ {t('key.verdict.compare')}\n\n{aligned(rows)}\n"

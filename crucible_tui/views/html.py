@@ -15,13 +15,11 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from crucible_tui.core.records import Hue, Turn
-from crucible_tui.core.state import State
 from crucible_tui.core.text import clean, one_line
-from crucible_tui.storage.locales import Strings
 from crucible_tui.views import blocks as b
-from crucible_tui.views import ruling
 from crucible_tui.views.markdown import utc_date
 from crucible_tui.views.passage import Passage
+from crucible_tui.views.report import AnyReport
 
 _FOLDER = Path(__file__).parent
 _LONGEST_TITLE = 160
@@ -85,14 +83,13 @@ def _template() -> Template:
     return environment.get_template("page.html.j2")
 
 
-def as_html(state: State, t: Strings) -> str:
+def as_html(report: AnyReport) -> str:
+    state = report.state
     cards = {
-        turn.id: _Card(turn, f"t{number}", _parsed(b.turn_blocks(turn, state, t), f"t{number}"))
+        turn.id: _Card(turn, f"t{number}", _parsed(report.turn_blocks(turn), f"t{number}"))
         for number, turn in enumerate(state.spoken(), 1)
     }
-    verdict = _parsed(
-        ruling.verdict_blocks(state, t) if state.ruling_seat else ruling.caveats(state, t)
-    )
+    verdict = _parsed(report.verdict_blocks() if state.ruling_seat else report.caveats())
     everything = [*verdict, *(block for card in cards.values() for block in card.blocks)]
     # Every source is marked before anything is drawn, as a quotation may come before or after it.
     links = {
@@ -104,9 +101,9 @@ def as_html(state: State, t: Strings) -> str:
     speeches = state.speeches()
     return _template().render(
         state=state,
-        t=t,
+        t=report.t,
         b=b,
-        ruling=ruling,
+        report=report,
         date=utc_date(state),
         longest_title=_LONGEST_TITLE,
         style=Markup(style),
@@ -114,7 +111,7 @@ def as_html(state: State, t: Strings) -> str:
         verdict=verdict,
         cards=cards,
         links=links,
-        sections=b.sections(state, t),
+        sections=report.rounds().items(),
         rounds=sorted({turn.round for turn in speeches}),
         charted=any(turn.support is not None for turn in speeches),
     )

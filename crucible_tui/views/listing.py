@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
 
-from crucible_tui.storage.locales import Strings
+from crucible_tui.core.strings import Strings
+from crucible_tui.storage.library import SessionSummary
 from crucible_tui.views.blocks import dollars
 
-if TYPE_CHECKING:
-    from crucible_tui.storage.library import SessionSummary
 
-
-def result_of(entry: SessionSummary, t: Strings) -> str:
+def _outcome_of(entry: SessionSummary, t: Strings) -> str:
     if entry.status != "finished":
         return t.name_of("status", entry.status)
     if entry.stop:
@@ -27,7 +24,7 @@ def session_row(entry: SessionSummary, t: Strings) -> tuple[str, str, str, str, 
     return (
         time.strftime("%Y-%m-%d", time.localtime(entry.at)),
         t.name_of("format", entry.format),
-        result_of(entry, t),
+        _outcome_of(entry, t),
         "?" if entry.cost_usd is None else dollars(entry.cost_usd, t) if entry.cost_usd else "$0",
         ("⑂ " if entry.parent else "") + entry.question,
     )

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Sequence
 from crucible_tui.core.markdown import escape
 from crucible_tui.core.speech import line_kinds
 from crucible_tui.core.state import State
+from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
-from crucible_tui.storage.locales import Strings
 from crucible_tui.views import blocks as b
 from crucible_tui.views.plain import history_cell, joined
-from crucible_tui.views.ruling import headline, histories, verdict_blocks
+from crucible_tui.views.report import AnyReport
 
 _LONGEST_SLUG = 48
 # HTML, images, links and link definitions. Code spans are skipped: they are inert already.
@@ -83,12 +83,13 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
 
 
-def verdict_as_markdown(state: State, t: Strings) -> str:
-    title = f"## {t('verdict.title')}: {escape(headline(state, t))}"
-    return f"{title}\n\n{joined(verdict_blocks(state, t), _drawn)}"
+def verdict_as_markdown(report: AnyReport) -> str:
+    title = f"## {report.t('verdict.title')}: {escape(report.headline())}"
+    return f"{title}\n\n{joined(report.verdict_blocks(), _drawn)}"
 
 
-def as_markdown(state: State, t: Strings) -> str:
+def as_markdown(report: AnyReport) -> str:
+    state, t = report.state, report.t
     facts = [t.name_of("format", state.brief.format), utc_date(state), b.spending_of(state, t)]
     parts = [f"# {escape(state.question)}", escape(" · ".join(facts))]
     seats = [(t.seat(seat.id, state.seats), seat.lane, seat.model) for seat in state.table]
@@ -96,21 +97,21 @@ def as_markdown(state: State, t: Strings) -> str:
     if names := ", ".join(document.name for document in state.brief.context):
         parts.append(escape(t("plan.context", files=names)))
     if state.ruling_seat:
-        parts.append(verdict_as_markdown(state, t))
+        parts.append(verdict_as_markdown(report))
     if any(turn.support is not None for turn in state.speeches()):
         parts += [f"### {t('ruling.support')}", _history(state, t), escape(b.legend(state, t))]
-    for title, turns in b.sections(state, t):
+    for title, turns in report.rounds().items():
         parts.append(f"## {escape(title)}")
         for turn in turns:
             words = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
-            parts += [f"### {escape(words)}", joined(b.turn_blocks(turn, state, t), _drawn)]
+            parts += [f"### {escape(words)}", joined(report.turn_blocks(turn), _drawn)]
     return "\n\n".join(parts) + "\n"
 
 
 def _history(state: State, t: Strings) -> str:
     rounds = sorted({turn.round for turn in state.speeches()})
     rows = []
-    for seat, turns in histories(state).items():
+    for seat, turns in b.histories(state).items():
         cells = {turn.round: history_cell(turn) for turn in turns}
         rows.append([t.seat(seat, state.seats), *(cells.get(number, "") for number in rounds)])
     return _table([t("column.seat"), *map(str, rounds)], rows)

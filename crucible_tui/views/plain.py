@@ -6,11 +6,8 @@ import textwrap
 from collections.abc import Callable, Sequence
 
 from crucible_tui.core.records import Turn
-from crucible_tui.core.state import State
-from crucible_tui.storage.locales import Strings
 from crucible_tui.views import blocks as b
-from crucible_tui.views.grading import outcome_blocks
-from crucible_tui.views.ruling import headline, histories, verdict_blocks
+from crucible_tui.views.report import AnyReport
 
 MARKS = {"warn": "! ", "bad": "✗ ", "good": "✓ "}
 
@@ -38,9 +35,10 @@ def _drawn(block: b.Block) -> str:
     return f"{'- ' if block.bullet else MARKS.get(block.tone, '')}{lead}{block.text}"
 
 
-def turn_as_text(turn: Turn, state: State, t: Strings) -> str:
+def turn_as_text(turn: Turn, report: AnyReport) -> str:
+    state, t = report.state, report.t
     title = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
-    return f"── {title}\n\n{joined(b.turn_blocks(turn, state, t), _drawn)}\n"
+    return f"── {title}\n\n{joined(report.turn_blocks(turn), _drawn)}\n"
 
 
 def history_cell(turn: Turn) -> str:
@@ -48,17 +46,19 @@ def history_cell(turn: Turn) -> str:
     return f"{b.badge_glyph(turn)} {support}".strip() or "–"
 
 
-def verdict_as_text(state: State, t: Strings) -> str:
-    blocks = verdict_blocks(state, t) if state.ruling else outcome_blocks(state, t)
+def verdict_as_text(report: AnyReport) -> str:
+    state, t = report.state, report.t
+    blocks = report.verdict_blocks() if state.ruling else report.ending()
     if state.ruling and any(turn.support is not None for turn in state.speeches()):
         blocks.append(b.Heading(t("ruling.support")))
-        for seat, turns in histories(state).items():
+        for seat, turns in b.histories(state).items():
             path = " → ".join(map(history_cell, turns))
             blocks.append(b.Line(path, t.seat(seat, state.seats), bullet=True))
-    title = f"══ {t('verdict.title')}: {headline(state, t)}"
+    title = f"══ {t('verdict.title')}: {report.headline()}"
     return f"{title}\n\n{joined(blocks, _drawn)}".rstrip() + "\n"
 
 
-def session_as_text(state: State, t: Strings) -> str:
-    parts = [f"{state.question}\n", *(turn_as_text(turn, state, t) for turn in state.spoken())]
-    return "\n".join(parts + ([verdict_as_text(state, t)] if state.ruling_seat else []))
+def session_as_text(report: AnyReport) -> str:
+    state = report.state
+    parts = [f"{state.question}\n", *(turn_as_text(turn, report) for turn in state.spoken())]
+    return "\n".join(parts + ([verdict_as_text(report)] if state.ruling_seat else []))

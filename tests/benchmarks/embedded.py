@@ -8,12 +8,12 @@ from unittest import mock
 import httpx
 
 from crucible_tui.lanes import embedded
+from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.open_session import OpenSession, begin
+from crucible_tui.service.open_session import OpenSession
 from crucible_tui.service.plan import make_plan
-from crucible_tui.service.request import SessionRequest
 from tests.benchmarks.rig import clean_bench, medians
-from tests.support.bench import QUESTION
+from tests.support.bench import QUESTION, request_for
 
 MODEL = "embedded:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -39,8 +39,8 @@ async def _debate(installation, bodies, body_for=embedded.body_for):
         return question.answer()
 
     bodies.clear()
-    plan = make_plan(installation, SessionRequest(question=QUESTION, model=MODEL, rounds=2))
-    opened = OpenSession(installation, begin(installation, plan), answer)
+    plan = make_plan(installation, request_for(question=QUESTION, model=MODEL, rounds=2))
+    opened = OpenSession(installation, plan, FrontEnd())
     with mock.patch.object(embedded, "body_for", seeded):
         assert await opened.run() == "finished"
     opened.close()

@@ -3,7 +3,7 @@
 from itertools import cycle
 from unittest import mock
 
-from crucible_tui.formats.council.setup import table_for
+from crucible_tui.formats.council.seats import table_for
 from crucible_tui.service.installation import Installation
 from tests.benchmarks.rig import Screen, arguing, clean_bench, full_length_speeches, medians, p95
 from tests.support.bench import QUESTION

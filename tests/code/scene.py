@@ -5,11 +5,12 @@ import copy
 import shutil
 from pathlib import Path
 
+from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.open_session import OpenSession, begin
+from crucible_tui.service.open_session import OpenSession
 from crucible_tui.service.plan import make_plan
-from crucible_tui.service.request import SessionRequest
 from tests.agents import FakeAgent
+from tests.support.bench import request_for
 from tests.support.formats import AFTER, BEFORE, TASK, done, grade, ranking, script_work
 from tests.workspace.repos import Repo
 
@@ -93,13 +94,16 @@ class Scene:
     def attend(self, answer, move, **order):
         """Run with someone there: `answer` gets each form, and returns None for its default."""
 
-        async def ask(form):
-            return answer(form) or form.answer()
+        class Someone(FrontEnd):
+            attending = True
+
+            async def answer(self, form):
+                return answer(form) or form.answer()
 
         async def sit():
             installation = Installation()
-            plan = make_plan(installation, SessionRequest(move, TASK, {"verify": [QUICK]} | order))
-            opened = OpenSession(installation, begin(installation, plan), ask)
+            plan = make_plan(installation, request_for(move, TASK, {"verify": [QUICK]} | order))
+            opened = OpenSession(installation, plan, Someone())
             try:
                 await opened.run()
             finally:

@@ -98,7 +98,7 @@ async def test_a_criterion_for_the_build_is_not_the_judges_to_score(last):
 
 def test_a_small_judge_chooses_among_the_added_lines():
     def place(small):
-        return reader(small=small).schema["$defs"]["Defect"]["properties"]["at"]
+        return reader(small=small).schema["$defs"]["DefectReply"]["properties"]["at"]
 
     assert place(True)["enum"] == ["cart.py:2"] and "enum" not in place(False)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crucible_tui.formats.code.setup import read_rubric
+from crucible_tui.formats.code.rubric import read_rubric
 from tests.code.scene import MOVES
 from tests.support.formats import TASK
 

@@ -1,6 +1,5 @@
 """How a loop goes on, and every way that it stops."""
 
-import msgspec
 import pytest
 
 from crucible_tui.formats.code.grades import Grade
@@ -64,7 +63,7 @@ def test_a_stop_without_a_pass_applies_nothing(grades, options, stop, scene, ben
     ],
 )
 def test_progress_is_fewer_or_milder_defects(before, now, progress):
-    grades = (msgspec.convert(ruling | {"follow_ups": []}, Grade) for ruling in (now, before))
+    grades = (Grade.model_validate(ruling) for ruling in (now, before))
     assert is_better(*grades) is progress
 
 

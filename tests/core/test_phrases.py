@@ -58,6 +58,6 @@ def test_a_word_that_belongs_to_the_question_is_left_alone(start, text):
 def test_a_slot_is_filled_only_by_what_fits():
     table = {"phrases.council.solo": ["what does the {persona} think about"]}
     text = "What does the old historian think about rent?"
-    found = read_start(text, [table], lambda _, value: value == "old historian")
+    found = read_start(text, [table], lambda format_name, slot, value: value == "old historian")
     assert found == Start("rent?", "council", "solo", {"persona": "old historian"})
     assert read_start(text, [table]) == Start(text)

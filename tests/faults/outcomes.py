@@ -8,8 +8,7 @@ import threading
 
 import pytest
 
-from crucible_tui.formats import CODE_MOVES
-from tests.support.formats import BEFORE
+from tests.support.formats import BEFORE, CODE_MOVES
 from tests.workspace.repos import git
 
 FORMATS = ("debate", "council", "review", "panel", *CODE_MOVES)

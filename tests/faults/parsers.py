@@ -22,8 +22,9 @@ from crucible_tui.core.records import Brief, Persona, Quote, Seat, Turn
 from crucible_tui.core.speech import blockquotes, missing_headings, own_sentences, read_speech
 from crucible_tui.core.text import clean, one_line
 from crucible_tui.core.text_calls import calls_in
+from crucible_tui.formats.catalogue import report_of
+from crucible_tui.formats.code.rubric import is_by_build, read_rubric
 from crucible_tui.formats.code.ruling import GradeReader, RankingReader
-from crucible_tui.formats.code.setup import is_by_build, read_rubric
 from crucible_tui.formats.council.ruling import FullReader, IntakeReader, PmReader
 from crucible_tui.formats.debate.ruling import DebateReader, TopicReader
 from crucible_tui.formats.panel.ruling import PanelReader
@@ -38,9 +39,9 @@ from crucible_tui.storage.dates import readings
 from crucible_tui.storage.decision_log import FIELDS, DecisionLog, append_row, fill_cells
 from crucible_tui.storage.locales import Locales
 from crucible_tui.storage.session_log import encode, read_log
-from crucible_tui.views.data import as_data, dumps
 from crucible_tui.views.markdown import as_markdown
 from crucible_tui.views.plain import session_as_text
+from crucible_tui.views.result import dumps, result_of
 from tests.support.bench import INPUTS, cases
 
 
@@ -257,7 +258,11 @@ def session_log(data):
     with suppress(CrucibleError):
         state = read_log(Path("session.jsonl")).state()
         t = LOCALES["en"]
-        shown = dumps(as_data(state, t)) + session_as_text(state, t) + as_markdown(state, t)
+        shown = (
+            dumps(result_of(report_of(state, t)))
+            + session_as_text(report_of(state, t))
+            + as_markdown(report_of(state, t))
+        )
         assert b"\x1b" not in shown.encode()
 
 

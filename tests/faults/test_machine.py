@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.formats import CODE_MOVES
 from crucible_tui.storage.decision_log import DecisionLog
 from tests.agents import FakeAgent
 from tests.faults.outcomes import (
@@ -25,7 +24,7 @@ from tests.faults.outcomes import (
     when_asked,
 )
 from tests.support.bench import Result, descendants, wait_for, wait_until_gone
-from tests.support.formats import prepare, two_families
+from tests.support.formats import CODE_MOVES, prepare, two_families
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and /proc")
 _PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE = 24, 1

@@ -5,10 +5,9 @@ import threading
 
 from rich.cells import cell_len
 
-from crucible_tui.service.request import SessionRequest
 from tests.faults.hostile import hostile_debate
 from tests.faults.outcomes import TURNS, check_resumes, formats, when_asked
-from tests.support.bench import HOSTILE, QUESTION
+from tests.support.bench import HOSTILE, QUESTION, request_for
 from tests.support.formats import VERIFY, prepare, two_families
 from tests.support.stand_in import Handler, openai_events
 
@@ -29,7 +28,7 @@ async def test_every_screen_of_a_session_outlasts_a_resize(bench, name):
     options = {"verify": [VERIFY]} if "--verify" in command else {}
     options |= {"lanes": ["lab", "other"]} if "--lane" in command else {}
     options |= {"mode": "auto"} if name == "debate" else {}
-    order = SessionRequest(name, command[1], options, rounds=2 if name == "debate" else None)
+    order = request_for(name, command[1], options, rounds=2 if name == "debate" else None)
     asked, answer = threading.Event(), threading.Event()
     when_asked(bench, TURNS[name][1], lambda: (asked.set(), answer.wait(120)))
     bench.callback(answer.set)
@@ -80,7 +79,7 @@ async def test_markup_is_text_in_the_library_replay_journal_and_toasts(bench):
         await visitor.sees(f"error {HOSTILE}")
         await visitor.press("v")
         await visitor.sees(f"ruling {HOSTILE}")
-        visitor.app.replay_saved(f"toast {HOSTILE}")
+        visitor.app.launcher.replay_saved(f"toast {HOSTILE}")
         await visitor.sees(f"toast {HOSTILE}")
 
 
@@ -92,7 +91,7 @@ async def test_borders_line_up_beside_a_korean_name(bench):
     bench.write("personas/optimist.toml", 'name = "보안 검토자"')
     bench.write("personas/critic.toml", 'name = "Ops"')
     bench.script("optimist", text="[MAINTAINED]\n보안 검토가 먼저 끝나야 배포할 수 있습니다. " * 3)
-    async with bench.room(SessionRequest(question=QUESTION), (80, 24)) as visitor:
+    async with bench.room(request_for(question=QUESTION), (80, 24)) as visitor:
         await visitor.sees("Your move")
         await visitor.press("ctrl+n")
         await visitor.sees("Round 2", "Your move", "보안 검토자", "Ops")
@@ -116,7 +115,7 @@ async def test_a_flood_of_one_character_pieces_can_be_scrolled_stopped_and_left(
             self.server.closing.wait(600)  # Only a key can end the turn.
 
     bench.provider.RequestHandlerClass = Flood
-    async with bench.room(SessionRequest(question=QUESTION)) as visitor:
+    async with bench.room(request_for(question=QUESTION)) as visitor:
         await visitor.sees("line 1819")
         await visitor.press("tab", "home")
         await visitor.sees("line 0000")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.formats.code.setup import read_rubric
+from crucible_tui.formats.code.rubric import read_rubric
 from crucible_tui.storage.decision_log import DecisionLog
 from crucible_tui.storage.files import read_text
 from tests.support.bench import QUESTION

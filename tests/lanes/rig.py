@@ -12,7 +12,6 @@ from keyring.backend import KeyringBackend
 
 from crucible_tui.core.chat import SystemMessage, UserMessage
 from crucible_tui.core.lane import Finish, LaneError, Request, Text
-from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.pool import LanePool
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
@@ -27,9 +26,9 @@ AGENT_KINDS = ["acp", "command"]
 HTTP_KINDS = ["direct", "openai", "anthropic"]
 
 
-def pool_of(keys=None, **lanes):
+def pool_of(**lanes):
     config = Config(lanes={name: LaneConfig(**lane) for name, lane in lanes.items()})
-    return LanePool(config, Paths.find(), keys or Keys())
+    return LanePool(config, Paths.find())
 
 
 def write_config(name, text):

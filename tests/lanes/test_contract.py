@@ -22,7 +22,7 @@ EMBEDDED = pytest.param("embedded", marks=pytest.mark.real_model)
 @pytest.fixture(scope="module")
 def shelf(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shelf")
-    return ModelShelf(Paths(folder, folder, folder))
+    return ModelShelf(Paths(folder, folder, folder, folder))
 
 
 @pytest_asyncio.fixture(loop_scope="module")

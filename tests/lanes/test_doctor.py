@@ -4,6 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from crucible_tui.lanes.keys import Keys
+from crucible_tui.storage.paths import Paths
 from tests.agents import FakeAgent
 from tests.lanes.rig import KEY
 
@@ -16,7 +17,7 @@ def texts(result, status):
 
 
 def test_lanes_lists_each_lane_with_its_price_and_where_its_key_is(bench, tmp_path):
-    Keys().store("LAB_PASS", KEY)
+    Keys(Paths.find()).store("LAB_PASS", KEY)
     agent = FakeAgent(tmp_path, "acp")
     bench.configure(f'{PRICED}\napi_key_env = "LAB_PASS"', more=KEYLESS + agent.table())
     result = bench.run("lanes", "--json")

@@ -6,19 +6,20 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.lanes.faults import redact
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.service.installation import Installation
+from crucible_tui.storage.paths import Paths
 from tests.lanes.rig import KEY, hear, pool_of
 
 
 def refusal(key=KEY):
     with pytest.raises(CrucibleError) as caught:
-        Keys().store("LAB_PASS", key)
-    assert Keys().source("LAB_PASS") is None
+        Keys(Paths.find()).store("LAB_PASS", key)
+    assert Keys(Paths.find()).source("LAB_PASS") is None
     return Installation().strings.render(caught.value.message)
 
 
 def test_a_stored_key_is_found_again_and_written_to_no_file(vault, tmp_path):
-    Keys().store("LAB_PASS", f" {KEY}\n")
-    later = Keys()
+    Keys(Paths.find()).store("LAB_PASS", f" {KEY}\n")
+    later = Keys(Paths.find())
     assert (later.get("LAB_PASS"), later.source("LAB_PASS")) == (KEY, "keyring")
     assert (later.get("OTHER"), later.source("OTHER")) == (None, None)
     assert vault.asked == ["LAB_PASS"]
@@ -28,9 +29,12 @@ def test_a_stored_key_is_found_again_and_written_to_no_file(vault, tmp_path):
 
 
 def test_the_environment_wins_and_the_keyring_is_left_alone(vault, monkeypatch):
-    Keys().store("LAB_PASS", KEY)
+    Keys(Paths.find()).store("LAB_PASS", KEY)
     monkeypatch.setenv("LAB_PASS", "dummy-newer")
-    assert (Keys().get("LAB_PASS"), Keys().source("LAB_PASS")) == ("dummy-newer", "environment")
+    assert (Keys(Paths.find()).get("LAB_PASS"), Keys(Paths.find()).source("LAB_PASS")) == (
+        "dummy-newer",
+        "environment",
+    )
     assert vault.asked == []
 
 
@@ -42,7 +46,7 @@ def test_with_no_keyring_or_one_that_is_a_file_the_variable_is_named(vault, prio
 
 
 def test_a_locked_keyring_is_explained_and_holds_no_key(vault):
-    Keys().store("LAB_PASS", KEY)
+    Keys(Paths.find()).store("LAB_PASS", KEY)
     vault.complaint = f"locked, so {KEY} was not saved"
     words = refusal()
     assert "locked" in words and "LAB_PASS" in words and KEY not in words
@@ -56,6 +60,6 @@ def test_what_is_no_key_is_not_stored(vault, key):
 
 async def test_an_agent_is_given_only_the_stored_key_that_its_lane_names():
     for name in ("LAB_PASS", "OTHER"):
-        Keys().store(name, KEY)
+        Keys(Paths.find()).store(name, KEY)
     lane = {"command": ["sh", "-c", 'echo "$LAB_PASS/$OTHER"'], "api_key_env": "LAB_PASS"}
     assert (await hear(pool_of(agent=lane)["agent"])).text == f"{KEY}/\n"

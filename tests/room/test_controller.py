@@ -5,11 +5,10 @@ from contextlib import asynccontextmanager
 from unittest import mock
 
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.open_session import begin
 from crucible_tui.service.plan import make_plan
-from crucible_tui.service.request import SessionRequest
+from crucible_tui.service.service import Service
 from crucible_tui.ui.controller import ARGUE, RoomController, RoomState, RoomView
-from tests.support.bench import QUESTION
+from tests.support.bench import QUESTION, request_for
 
 ACTIONS = ("next_round", "verdict", "stop", "retry", "change_lane")
 
@@ -24,11 +23,11 @@ class Room:
         self.spawned = []
         self.view.spawn.side_effect = lambda work: self.spawned.append(asyncio.create_task(work))
         self.willing = True
-        request = SessionRequest(question=QUESTION, options={"mode": mode})
-        session = begin(installation, make_plan(installation, request))
-        self.controller = RoomController(self.view, installation, self, session, request)
+        request = request_for(question=QUESTION, options={"mode": mode})
+        plan = make_plan(installation, request)
+        self.controller = RoomController(self.view, Service(installation), plan, self.cleared)
 
-    async def cleared(self, planner, *, priced):
+    async def cleared(self, planner):
         return planner() if self.willing else None
 
     @property

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from crucible_tui.service.request import SessionRequest
 from tests.scenes import coding, council, reviewing
 from tests.scenes.camera import at_rest, dialog
 from tests.support import formats
+from tests.support.bench import request_for
 from tests.workspace.repos import git
 
 
 async def test_the_intake_and_the_guardrail_can_be_corrected(bench):
     council.render(bench, "en")
-    async with bench.room(SessionRequest("council", "Quit?")) as visitor:
+    async with bench.room(request_for("council", "Quit?")) as visitor:
         await dialog(visitor, "intake")
         await visitor.paste(" In Seoul.")
         await visitor.press("tab", "tab", "space")
@@ -32,7 +32,7 @@ async def test_the_intake_and_the_guardrail_can_be_corrected(bench):
 
 
 async def test_the_guardrail_s_offer_of_quick_is_taken_only_when_chosen(bench):
-    async with bench.room(SessionRequest("council", "Quit?")) as visitor:
+    async with bench.room(request_for("council", "Quit?")) as visitor:
         for name, keys in (("intake", []), ("guardrail", []), ("advice", ["right"])):
             await dialog(visitor, name)
             await visitor.press(*keys, "enter")
@@ -44,7 +44,7 @@ async def test_a_review_s_blockers_become_a_loop_s_rubric(bench):
     reviewing.render(bench, "en")
     formats.script_work(bench, "^loop/work", formats.edit(reviewing.BEFORE, "auth.py"))
     bench.script("^loop/verdict", json=formats.grade())
-    async with bench.room(SessionRequest("review", options={"lenses": ["security"]})) as visitor:
+    async with bench.room(request_for("review", options={"lenses": ["security"]})) as visitor:
         await at_rest(visitor, "VerdictScreen")
         await visitor.press("w", "enter")
         await visitor.sees("Security, round 2", "SHARPENED")
@@ -66,7 +66,7 @@ async def test_a_review_s_blockers_become_a_loop_s_rubric(bench):
 
 async def test_the_wizard_will_not_seat_one_family_on_both_sides(bench):
     formats.shop_repository()
-    async with bench.room(SessionRequest("loop")) as visitor:
+    async with bench.room(request_for("loop")) as visitor:
         await dialog(visitor, "wizard_move")
         await visitor.send("Add tax")
         await dialog(visitor, "wizard_roster")

@@ -6,12 +6,11 @@ from rich.cells import cell_len
 from textual.events import Key
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.service.request import SessionRequest
 from crucible_tui.ui.screens.live import LiveRoom
 from tests.scenes import your_move
-from tests.support.bench import HOSTILE, QUESTION
+from tests.support.bench import HOSTILE, QUESTION, request_for
 
-ASKED = SessionRequest(question=QUESTION)
+ASKED = request_for(question=QUESTION)
 
 
 async def test_a_pasted_block_reaches_the_model_whole_and_only_when_sent(bench):
@@ -28,7 +27,7 @@ async def test_markup_is_text_in_questions_names_replies_and_errors(bench):
     bench.write("personas/odd.toml", f'name = "{HOSTILE}"\nbrief = "x"')
     bench.write("personas/보안.toml", 'name = "보안 검토자"\nbrief = "x"')
     bench.script("critic", text=f"{HOSTILE} [@click=app.quit]x[/] \x1b[2J")
-    order = SessionRequest(question=HOSTILE, options={"personas": ["odd", "보안 검토자"]})
+    order = request_for(question=HOSTILE, options={"personas": ["odd", "보안 검토자"]})
     async with bench.room(order, (160, 48)) as visitor:
         await your_move(visitor, 1)
         visitor.app.toast(HOSTILE, "error")
@@ -79,7 +78,9 @@ async def test_a_round_that_ends_between_two_frames_is_shown(bench, monkeypatch,
 async def test_the_text_box_has_the_focus_in_every_frame_from_the_first(bench):
     focused = []
 
-    def note_each_frame(app):
+    def note_each_frame(launcher):
+        app = launcher.app
+
         def note():
             if type(app.screen).__name__ == "LiveRoom" and app.screen.is_mounted:
                 focused.append(type(app.focused).__name__)
@@ -94,7 +95,7 @@ async def test_the_text_box_has_the_focus_in_every_frame_from_the_first(bench):
 
 async def test_a_key_meant_for_the_room_does_not_answer_a_dialog(bench, monkeypatch):
     monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 600)
-    async with bench.room(SessionRequest(question=QUESTION, options={"mode": "quick"})) as visitor:
+    async with bench.room(request_for(question=QUESTION, options={"mode": "quick"})) as visitor:
         await visitor.reaches("DecisionDialog")
         await visitor.press("enter", "escape")
         assert visitor.at == "DecisionDialog"
@@ -102,7 +103,7 @@ async def test_a_key_meant_for_the_room_does_not_answer_a_dialog(bench, monkeypa
 
 
 async def test_from_the_verdict_one_can_log_ask_and_argue_on(bench):
-    async with bench.room(SessionRequest(question=QUESTION, options={"mode": "quick"})) as visitor:
+    async with bench.room(request_for(question=QUESTION, options={"mode": "quick"})) as visitor:
         await visitor.reaches("DecisionDialog")
         await visitor.press("enter")
         await visitor.reaches("VerdictScreen")
@@ -143,7 +144,7 @@ async def test_an_argument_sent_twice_after_the_verdict_pays_for_one_round(bench
 async def test_a_failed_ruling_can_be_run_again_on_another_lane(bench):
     bench.configure(more=bench.lane("spare"))
     bench.script("verdict", fault="402", times=1)
-    async with bench.room(SessionRequest(question=QUESTION, options={"mode": "quick"})) as visitor:
+    async with bench.room(request_for(question=QUESTION, options={"mode": "quick"})) as visitor:
         await visitor.sees("out of credit")
         await visitor.press("f3")
         await visitor.reaches("Picker")

@@ -2,10 +2,10 @@
 
 import json
 
-from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import at_rest, dialog, walk
 from tests.support import formats
+from tests.support.bench import request_for
 
 WRONG = "def total(price, tax):\n    return price * tax\n"
 WORDS = {
@@ -21,7 +21,7 @@ def render(bench, language, move):
     defect = {"severity": "major", "at": "cart.py:2", "wrong": wrong, "correct": correct}
     formats.script_work(bench, "^loop/work/1|work/1/p2", formats.edit(WRONG))
     bench.script("^loop/verdict/1", json=formats.grade("REVISE", [defect], (0, 1, 1), note))
-    return SessionRequest(move, task, {"verify": [formats.VERIFY]})
+    return request_for(move, task, {"verify": [formats.VERIFY]})
 
 
 @walk
@@ -30,7 +30,7 @@ async def loop(bench, language, size):
     run = json.dumps({"tool": "run", "command": formats.VERIFY})
     formats.script_work(bench, "^loop/work/2", formats.edit(), run)
     options = order.options | {"cap": 0}
-    async with bench.room(SessionRequest("loop", options=options), size, language) as visitor:
+    async with bench.room(request_for("loop", options=options), size, language) as visitor:
         await dialog(visitor, "wizard_move")
         await visitor.until(lambda: visitor.app.home._ready)
         await visitor.paste(order.question)

@@ -3,9 +3,9 @@
 import zlib
 
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import at_rest, dialog, walk
+from tests.support.bench import request_for
 
 WORDS = {
     "en": {
@@ -68,7 +68,7 @@ def render(bench, language):
 @walk
 async def council(bench, language, size):
     render(bench, language)
-    order = SessionRequest("council", WORDS[language]["question"], {"mode": "existential"})
+    order = request_for("council", WORDS[language]["question"], {"mode": "existential"})
     async with bench.room(order, size, language) as visitor:
         await dialog(visitor, "intake")
         yield "intake", visitor

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import walk, your_move
+from tests.support.bench import request_for
 
 
 @walk
@@ -52,7 +52,7 @@ async def troubles(bench, language, size):
     bench.script("opening/1/(alternative|pre-mortem)", fault="401")
     bench.script("rebuttal", text="[MAINTAINED]\n-\n[SUPPORT 50]")
     bench.script("verdict", fault="402")
-    order = SessionRequest(question=story.QUESTIONS[language], options={"extended": True})
+    order = request_for(question=story.QUESTIONS[language], options={"extended": True})
     async with bench.room(order, size, language) as visitor:
         await visitor.reaches("FormDialog")
         await visitor.until(lambda: visitor.app.home._ready)
@@ -93,7 +93,7 @@ async def first_run(bench, language, size):
 async def topic(bench, language, size):
     bench.script("intake", json={"restated": story.QUESTIONS[language]})
     bench.script("opening", fault="stall", text="")
-    order = SessionRequest(options={"conversation": "user: billing?"}, language=language)
+    order = request_for(options={"conversation": "user: billing?"}, language=language)
     async with bench.room(order, size, language) as visitor:
         await visitor.reaches("FormDialog")
         room = visitor.app.screen_stack[-2]

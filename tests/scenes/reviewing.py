@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from crucible_tui.service.request import SessionRequest
 from tests.scenes import story
 from tests.scenes.camera import at_rest, dialog, walk
+from tests.support.bench import request_for
 from tests.workspace.repos import Repo
 
 BEFORE = """def find_user(db, email):
@@ -62,7 +62,7 @@ def render(bench, language):
 @walk
 async def review(bench, language, size):
     render(bench, language)
-    order = SessionRequest("review", options={"lenses": ["security", "performance"]})
+    order = request_for("review", options={"lenses": ["security", "performance"]})
     async with bench.room(order, size, language) as visitor:
         await at_rest(visitor, "VerdictScreen")
         yield "review-verdict", visitor
@@ -78,7 +78,7 @@ async def panel(bench, language, size):
     story.three_lanes(bench)
     for seat, voice in (("p1", "optimist"), ("p2", "critic"), ("p3", "pragmatist")):
         bench.script(f"opening/1/{seat}", text=story.SPEECHES[language][f"opening/1/{voice}"])
-    async with bench.room(SessionRequest("panel"), size, language) as visitor:
+    async with bench.room(request_for("panel"), size, language) as visitor:
         await visitor.sees("scripted-c")
         await visitor.press("f4", "down", "enter")
         await visitor.reaches("Checklist")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.formats import NAMES
 from tests.sessions.test_resume import cut_and_resume, fix_ruling
 from tests.support import formats
+from tests.support.formats import NAMES
 
 STORED = Path(__file__).parent.parent / "inputs" / "sessions"
 

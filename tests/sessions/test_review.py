@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.formats.review.setup import recommended
+from crucible_tui.formats.review.seats import recommended
 from tests.workspace.repos import Repo
 
 LENSES = ("--lens", "security", "--lens", "product")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from crucible_tui.core.limits import FILE_BYTES
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.config import load_config
-from crucible_tui.storage.context import load_documents, standing_files
+from crucible_tui.storage.context import load_context, standing_files
 from crucible_tui.storage.conversation import read_conversation
 from crucible_tui.storage.files import decode, read_text, write_new
 from crucible_tui.storage.personas import load_personas
@@ -115,7 +115,7 @@ def test_context_files_are_found_in_any_case_and_read_once(save):
     path = save("Values.MD", "예산은 0원\n끝")
     Path("constraints.md").mkdir()
     found = standing_files([HERE, Path("absent")])
-    assert [(d.name, d.text) for d in load_documents([*found, path.absolute()])] == [
+    assert [(d.name, d.text) for d in load_context([*found, path.absolute()])] == [
         ("Values.MD", "예산은 0원\n끝")
     ]
 

@@ -10,11 +10,16 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from crucible_tui.formats.catalogue import format_named
 from tests.support.stand_in import Rule, StandIn
 
 INPUTS = Path(__file__).parent.parent / "inputs"
 QUESTION = "Should we move billing in-house?"
 HOSTILE = "a[/b] list[int] [i x [/"
+
+
+def request_for(format="debate", question="", options=None, **shared):
+    return format_named(format).request(question, **options or {}).changed(**shared)
 
 
 def cases(name):

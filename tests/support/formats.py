@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
-from crucible_tui.formats import CODE_MOVES
+from crucible_tui.formats.catalogue import all_formats
 from tests.support.bench import QUESTION
 from tests.workspace.repos import Repo
 
+NAMES = tuple(all_formats())
+CODE_MOVES = tuple(name for name, one in all_formats().items() if one.run_limits)
 TASK = "Make total() add the tax"
 BEFORE = "def total(price, tax):\n    return price\n"
 AFTER = "def total(price, tax):\n    return price + tax\n"

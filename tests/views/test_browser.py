@@ -10,6 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from crucible_tui.formats.catalogue import report_of
 from crucible_tui.views.html import as_html
 from tests.views.states import Page, attacks, filled_with, seat, speech, state_of
 
@@ -58,7 +59,7 @@ def test_pages_fit_a_phone_follow_their_links_and_ask_for_nothing(told, locales,
     states = [told(), crowd, filled_with("\n\n".join(attacks(address)))]
     pages = [f"/{number}.html" for number in range(len(states))]
     for name, state in zip(pages, states, strict=True):
-        (tmp_path / name[1:]).write_text(as_html(state, locales["en"]), "utf-8")
+        (tmp_path / name[1:]).write_text(as_html(report_of(state, locales["en"])), "utf-8")
     frames = "".join(f"<iframe width=360 src={name}></iframe>" for name in pages)
     (tmp_path / "index.html").write_text(MEASURE % frames)
 

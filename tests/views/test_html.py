@@ -4,6 +4,7 @@ import pytest
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.records import Quote, Turn
+from crucible_tui.formats.catalogue import report_of
 from crucible_tui.views import blocks
 from crucible_tui.views.html import as_html
 from crucible_tui.views.passage import Passage
@@ -12,7 +13,7 @@ from tests.views.states import Page, attacks, filled_with, seat, speech, state_o
 
 @pytest.mark.parametrize("language", ["en", "ko"])
 def test_every_quotation_links_to_its_highlighted_words(told, locales, language):
-    page = Page(as_html(told(language), locales[language]))
+    page = Page(as_html(report_of(told(language), locales[language])))
     marks = {f"#{found['id']}": words for found, words in page.all("mark") if found}
     targets = [marks[found["href"]] for found, _ in page.all("a")]
     quoted = [words for _, words in page.all("blockquote")]
@@ -23,7 +24,7 @@ def test_every_quotation_links_to_its_highlighted_words(told, locales, language)
 
 
 def test_the_chart_and_the_badges_read_without_colour(told, locales):
-    page = Page(as_html(told(), locales["en"]))
+    page = Page(as_html(report_of(told(), locales["en"])))
     assert [words for _, words in page.all("text")][3:7] == ["85", "1 ", "62", "2 ◐"]
     assert "◐ PARTIALLY CONCEDED · support 62" in page.text
     assert ({"class": "chip FACT"}, "FACT") in page.all("span")
@@ -32,7 +33,7 @@ def test_the_chart_and_the_badges_read_without_colour(told, locales):
 
 def test_context_files_are_named_and_never_held(told, locales):
     Path("values.md").write_text("The launch code is 1234.")
-    html = as_html(told(), locales["en"])
+    html = as_html(report_of(told(), locales["en"]))
     assert "values.md" in html
     assert "launch code" not in html
     assert str(Path.cwd()) not in html
@@ -40,7 +41,7 @@ def test_context_files_are_named_and_never_held(told, locales):
 
 @pytest.mark.parametrize("attack", attacks())
 def test_outside_text_stays_text_wherever_it_stands(locales, attack):
-    page = Page(as_html(filled_with(attack), locales["en"]))
+    page = Page(as_html(report_of(filled_with(attack), locales["en"])))
     assert not page.tags & {"img", "script", "iframe"}
     assert len(page.all("link")) == len(page.all("style")) == 1
     assert all(found["href"].startswith("#t") for found, _ in page.all("a"))
@@ -65,7 +66,7 @@ def test_highlights_cross_emphasis_and_may_overlap():
 def test_a_quotation_whose_words_are_gone_links_to_the_turn_or_to_nothing(locales):
     quotes = [Quote("not in there", True, "a/1"), Quote("no such turn", True, "z", line=2)]
     turns = [speech("a", "Other words."), speech("a", "> x\n\n> y", 2, quotes=quotes)]
-    page = Page(as_html(state_of([seat("a")], turns), locales["en"]))
+    page = Page(as_html(report_of(state_of([seat("a")], turns), locales["en"])))
     assert [found["href"] for found, _ in page.all("a")] == ["#t1"]
     assert "unverified quotation" in page.text
 
@@ -73,10 +74,12 @@ def test_a_quotation_whose_words_are_gone_links_to_the_turn_or_to_nothing(locale
 def test_sessions_without_a_ruling_or_a_ruling_seat(locales):
     gap = speech("a", "", 2, status="failed", error=Message.of("fault.server", lane="lab"))
     turns = [speech("a", "Words.", support=10**400), gap, Turn("f", "a", "followup", 1, text="So.")]
-    solo = Page(as_html(state_of([seat("a")], turns), locales["en"]))
+    solo = Page(as_html(report_of(state_of([seat("a")], turns), locales["en"])))
     assert "Verdict" not in [words for _, words in solo.all("small")]
     assert all(words in solo.text for words in ("the server failed", "was absent", "follow-up 1"))
-    unruled = Page(as_html(state_of([seat("a"), seat("j", rules=True)], []), locales["en"]))
+    unruled = Page(
+        as_html(report_of(state_of([seat("a"), seat("j", rules=True)], []), locales["en"]))
+    )
     assert "Verdict No ruling" in unruled.text
     assert "svg" not in unruled.tags
 
@@ -84,6 +87,6 @@ def test_sessions_without_a_ruling_or_a_ruling_seat(locales):
 def test_a_diff_is_shown_exactly(locales, monkeypatch):
     diff = "@@ -1 +1 @@\n-<b>old</b>\n+\t**new**\n"
     monkeypatch.setattr(blocks, "turn_blocks", lambda *_: [blocks.Code(diff, "diff")])
-    page = Page(as_html(state_of([seat("a")], [speech("a", "")]), locales["en"]))
+    page = Page(as_html(report_of(state_of([seat("a")], [speech("a", "")]), locales["en"])))
     assert page.all("pre") == [({}, diff)]
     assert [found["class"] for found, _ in page.all("span")] == ["hunk", "removed", "added"]

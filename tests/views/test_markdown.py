@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from crucible_tui.formats.catalogue import report_of
 from crucible_tui.views import blocks
 from crucible_tui.views.markdown import as_markdown, file_stem
 from tests.views.states import Page, attacks, filled_with, seat, speech, state_of
@@ -19,7 +20,7 @@ PIECES = [
 
 
 def viewed(state, locales):
-    return Page(VIEWER.render(as_markdown(state, locales["en"])))
+    return Page(VIEWER.render(as_markdown(report_of(state, locales["en"]))))
 
 
 def said(text):
@@ -28,7 +29,7 @@ def said(text):
 
 def test_the_transcript_has_the_verdict_first_and_every_speech(told, locales):
     state = told("ko")
-    page = Page(VIEWER.render(as_markdown(state, locales["ko"])))
+    page = Page(VIEWER.render(as_markdown(report_of(state, locales["ko"]))))
     assert [words for _, words in page.all("h2")] == ["판결: 조건부", "1라운드", "2라운드"]
     assert len(page.all("blockquote")) == 7
     assert file_stem(state).endswith("-결제-시스템을-직접-구축해야-할까")

@@ -12,10 +12,12 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.records import Brief, Seat
 from crucible_tui.formats.base import ExpectedCall
-from crucible_tui.formats.code import setup
+from crucible_tui.formats.code.move import code_move
+from crucible_tui.formats.code.report import RankingReport
+from crucible_tui.formats.code.seats import JUDGE, cast_attempts, reading_call, work_call
 from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
 from crucible_tui.formats.shared.materials import unattributed
-from crucible_tui.formats.shared.table import speakers
+from crucible_tui.formats.shared.seats import speakers
 
 _REVIEW_WORDS = 200
 _HEADINGS = ("Correctness", "Tests", "Risk", "Call")
@@ -77,8 +79,17 @@ async def _cross_review(steps: CodeSteps, attempts: list[Attempt]) -> list[Mater
 
 def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     table = [seat.id for seat in speakers(seats)]
-    ranking = setup.reading_call(setup.JUDGE, len(table))
-    return [*map(setup.work_call, table), *map(setup.reading_call, table), ranking]
+    ranking = reading_call(JUDGE, len(table))
+    return [*map(work_call, table), *map(reading_call, table), ranking]
 
 
-FORMAT = setup.code_move("forge", run=run, cast=setup.cast_attempts, forecast=forecast)
+FORGE = code_move(
+    "forge",
+    "parallel",
+    order=60,
+    about="Every lane implements a task and reviews another's diff. You pick the winner.",
+    run=run,
+    forecast=forecast,
+    cast=cast_attempts,
+    report=RankingReport,
+)

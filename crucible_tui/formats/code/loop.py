@@ -11,12 +11,15 @@ from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.questions import Form
 from crucible_tui.core.records import Brief, Persona, Seat, Turn
-from crucible_tui.formats.base import ExpectedCall, Role, options_of
-from crucible_tui.formats.code import setup
-from crucible_tui.formats.code.grades import Grade, grade_in, unmet
-from crucible_tui.formats.code.setup import HARD_CAP, JUDGE, Options
+from crucible_tui.formats.base import ExpectedCall, Role
+from crucible_tui.formats.code import prepare
+from crucible_tui.formats.code.grades import VERDICTS, Grade, grade_in, unmet
+from crucible_tui.formats.code.move import code_move
+from crucible_tui.formats.code.options import HARD_CAP, LoopOptions
+from crucible_tui.formats.code.report import LoopReport
+from crucible_tui.formats.code.seats import JUDGE, judge_of, reading_call, work_call
 from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
-from crucible_tui.formats.shared.table import numbered, speakers
+from crucible_tui.formats.shared.seats import numbered, speakers
 
 _WEIGHTS = {"minor": 1, "major": 2, "blocking": 3}
 _BUILD_LINES = 40
@@ -74,7 +77,7 @@ async def _first_round(steps: CodeSteps) -> tuple[Attempt, Turn]:
 
     def shortfall(pair: tuple[Attempt, Turn]) -> tuple[Any, ...]:
         attempt, grade = pair[0], grade_in(pair[1])
-        verdict = ("PASS", "REVISE", "REJECT").index(grade.verdict)
+        verdict = VERDICTS.index(grade.verdict)
         lacks = len(unmet(grade.scores))
         return verdict, not attempt.patch, lacks, _weights(grade), attempt.patch.size
 
@@ -134,7 +137,7 @@ def _red_build(check: Check) -> list[Material]:
 
 
 def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
-    options, persona = options_of(brief, Options), personas["executor"]
+    options, persona = LoopOptions.of(brief), personas["executor"]
     roles = [
         Role(
             "executor" if n == 1 else f"executor.{n}",
@@ -143,7 +146,7 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
         )
         for n, lane in enumerate(options.lanes or [""], 1)
     ]
-    return [*roles, setup.judge_of(roles, personas[JUDGE], options.judge)]
+    return [*roles, judge_of(roles, personas[JUDGE], options.judge)]
 
 
 def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
@@ -153,13 +156,22 @@ def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
             raise CrucibleError(
                 "error.same_family", executor=seat.lane, judge=judge.lane, family=judge.family
             )
-    return setup.check(brief, seats)
+    return prepare.check(brief, seats)
 
 
 def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     table = [seat.id for seat in speakers(seats)]
-    tries = table + table[:1] * options_of(brief, Options).cap
-    return [call for seat in tries for call in (setup.work_call(seat), setup.reading_call(JUDGE))]
+    tries = table + table[:1] * LoopOptions.of(brief).cap
+    return [call for seat in tries for call in (work_call(seat), reading_call(JUDGE))]
 
 
-FORMAT = setup.code_move("loop", run=run, cast=cast, forecast=forecast, check=check)
+LOOP = code_move(
+    "loop",
+    order=50,
+    about="An executor revises until a judge from another family lets it pass.",
+    run=run,
+    forecast=forecast,
+    cast=cast,
+    check=check,
+    report=LoopReport,
+)

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.records import Brief, Seat
 from crucible_tui.formats.base import ExpectedCall
-from crucible_tui.formats.code import setup
 from crucible_tui.formats.code.grades import unmet
+from crucible_tui.formats.code.move import code_move
+from crucible_tui.formats.code.report import RankingReport
+from crucible_tui.formats.code.seats import JUDGE, cast_attempts, reading_call, work_call
 from crucible_tui.formats.code.steps import CodeSteps, is_green
-from crucible_tui.formats.shared.table import speakers
+from crucible_tui.formats.shared.seats import speakers
 
 
 async def run(floor: Floor) -> None:
@@ -29,8 +31,17 @@ async def run(floor: Floor) -> None:
 
 
 def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
-    work = [setup.work_call(seat.id) for seat in speakers(seats)]
-    return [*work, setup.reading_call(setup.JUDGE, len(work))]
+    work = [work_call(seat.id) for seat in speakers(seats)]
+    return [*work, reading_call(JUDGE, len(work))]
 
 
-FORMAT = setup.code_move("race", run=run, cast=setup.cast_attempts, forecast=forecast)
+RACE = code_move(
+    "race",
+    "parallel",
+    order=70,
+    about="Several attempts are scored on one rubric, and the best that builds wins.",
+    run=run,
+    forecast=forecast,
+    cast=cast_attempts,
+    report=RankingReport,
+)

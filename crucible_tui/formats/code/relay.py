@@ -11,8 +11,10 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.records import Brief, Persona, Seat, Turn
 from crucible_tui.formats.base import ExpectedCall, Role
-from crucible_tui.formats.code import setup
 from crucible_tui.formats.code.grades import Grade, grade_in
+from crucible_tui.formats.code.move import code_move
+from crucible_tui.formats.code.report import GradeReport
+from crucible_tui.formats.code.seats import judge_of, reading_call, work_call
 from crucible_tui.formats.code.steps import Attempt, CodeSteps, is_green
 
 _NOTES = {"plan": "task-description", "architect": "implementation-plan"}
@@ -101,12 +103,20 @@ def _review(grade: Grade, criteria: Sequence[str]) -> str:
 
 def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
     roles = [Role(seat, personas[seat]) for seat in (*_NOTES, _IMPLEMENT)]
-    return [*roles, setup.judge_of(roles[-1:], personas[_REVIEW], None)]
+    return [*roles, judge_of(roles[-1:], personas[_REVIEW], None)]
 
 
 def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
-    planning = [setup.reading_call(seat, 4) for seat in _NOTES]
-    return [*planning, setup.work_call(_IMPLEMENT), setup.reading_call(_REVIEW)]
+    planning = [reading_call(seat, 4) for seat in _NOTES]
+    return [*planning, work_call(_IMPLEMENT), reading_call(_REVIEW)]
 
 
-FORMAT = setup.code_move("relay", run=run, cast=cast, forecast=forecast)
+RELAY = code_move(
+    "relay",
+    order=80,
+    about="Plan, architect, implement, review. Pin each with --seat, as in --seat plan=LANE.",
+    run=run,
+    forecast=forecast,
+    cast=cast,
+    report=GradeReport,
+)

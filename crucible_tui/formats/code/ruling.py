@@ -7,23 +7,17 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
+from pydantic import BeforeValidator, Field
+
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
-from crucible_tui.formats.code.setup import is_by_build
-from crucible_tui.formats.shared.parts import (
-    Lower,
-    NotEmpty,
-    Part,
-    Tidy,
-    Truth,
-    Upper,
-    Words,
-    limited,
-)
-from crucible_tui.formats.shared.rulings import JsonReader
+from crucible_tui.formats.code.grades import Defect, Grade, Rank, Ranking, Score, Severity, unmet
+from crucible_tui.formats.code.rubric import is_by_build
+from crucible_tui.formats.shared.reader import JsonReader
+from crucible_tui.formats.shared.replies import JsonReply, Lower, Upper, Words, limited
 
 _NOTE_LINES = 5
 _MOST_PLACES_OFFERED = 30
@@ -32,45 +26,47 @@ _PLACE = re.compile(
 )
 # Repair would close the list, and a reply that was cut off there would show no defect.
 _CUT_IN_DEFECTS = re.compile(r'(?i)"defects"\s*:\s*(?:\[[^\]]*)?$')
-_LetterAlone = Tidy(lambda value: re.sub(r"(?i)^attempt\s+", "", str(value)))
-_NoneIsEmpty = Tidy(lambda value: [] if value is None else value)
-_Lines = Tidy(lambda value: "\n".join(map(str, value)) if isinstance(value, list) else value or "")
+_LetterAlone = BeforeValidator(lambda value: re.sub(r"(?i)^attempt\s+", "", str(value)))
+_NoneIsEmpty = BeforeValidator(lambda value: [] if value is None else value)
+_Lines = BeforeValidator(
+    lambda value: "\n".join(map(str, value)) if isinstance(value, list) else value or ""
+)
 
 
-class Score(Part):
+class ScoreReply(JsonReply):
     criterion: int
-    met: Truth
+    met: bool
 
 
-class Defect(Part):
-    severity: Annotated[Literal["blocking", "major", "minor"], Lower]
+class DefectReply(JsonReply):
+    severity: Annotated[Severity, Lower]
     at: str
     wrong: Words
     correct: Annotated[str, _Lines] = ""
 
 
-class Grade(Part):
+class GradeReply(JsonReply):
     verdict: Annotated[Literal["PASS", "REVISE", "REJECT"], Upper]
-    scores: list[Score]
-    defects: Annotated[list[Defect], _NoneIsEmpty]
+    scores: list[ScoreReply]
+    defects: Annotated[list[DefectReply], _NoneIsEmpty]
     mentor_note: Annotated[str, _Lines] = ""
     follow_ups: Annotated[list[str], _NoneIsEmpty] = []
 
 
-class Rank(Part):
-    attempt: Annotated[str, _LetterAlone, Upper]
-    scores: list[Score] = []
+class RankReply(JsonReply):
+    attempt: Annotated[str, Upper, _LetterAlone]
+    scores: list[ScoreReply] = []
     reason: str = ""
 
 
-class Ranking(Part):
-    ranking: Annotated[list[Rank], NotEmpty]
+class RankingReply(JsonReply):
+    ranking: Annotated[list[RankReply], Field(min_length=1)]
 
 
-def _one_score_each(scores: list[dict[str, Any]], criteria: Sequence[str]) -> list[int]:
+def _one_score_each(scores: list[Score], criteria: Sequence[str]) -> list[int]:
     """Rewrite the scores as one for each of the judge's criteria. Returns those it left out."""
-    given = {n: [s["met"] for s in scores if s["criterion"] == n] for n in _judged(criteria)}
-    scores[:] = [{"criterion": n, "met": bool(met) and all(met)} for n, met in given.items()]
+    given = {n: [score.met for score in scores if score.criterion == n] for n in _judged(criteria)}
+    scores[:] = [Score(criterion=n, met=bool(met) and all(met)) for n, met in given.items()]
     return [number for number, met in given.items() if not met]
 
 
@@ -82,7 +78,7 @@ def _scoring(
     schema: dict[str, Any], owner: dict[str, Any], criteria: Sequence[str]
 ) -> dict[str, Any]:
     owner["properties"]["scores"]["minItems"] = len(_judged(criteria))
-    schema["$defs"]["Score"]["properties"]["criterion"]["enum"] = _judged(criteria) or [1]
+    schema["$defs"]["ScoreReply"]["properties"]["criterion"]["enum"] = _judged(criteria) or [1]
     return schema
 
 
@@ -103,8 +99,9 @@ def _spellings(at: object) -> tuple[list[str], int]:
     return [path, *([path[2:]] if path[:2] in ("a/", "b/") else [])], int(match["line"] or 1)
 
 
-class GradeReader(JsonReader):
-    model = Grade
+class GradeReader(JsonReader[Grade]):
+    reply_model = GradeReply
+    ruling_model = Grade
 
     def __init__(
         self,
@@ -126,17 +123,17 @@ class GradeReader(JsonReader):
         if self._small:  # Left to itself it writes a sentence there, and every defect is dropped.
             files = parse_diff(self._patch.diff, "").files
             added = [f"{f.path}:{ln.number}" for f in files for ln in f.lines if ln.sign == "+"]
-            limited(schema, "Defect", "at", added[:_MOST_PLACES_OFFERED])
+            limited(schema, "DefectReply", "at", added[:_MOST_PLACES_OFFERED])
         return _scoring(schema, schema, self._criteria)
 
     def found_in(self, reply: str) -> dict[str, Any]:
         found = super().found_in(reply)
         if _CUT_IN_DEFECTS.search(reply):
-            found["defects"] = [*self.sound_parts(found)["defects"], "cut off"]
+            found["defects"] = [*GradeReply.salvaged(found)["defects"], "cut off"]
         return found
 
     async def look_up(self, reply: str) -> None:
-        defects = self.sound_parts(self.found_in(reply))["defects"]
+        defects = GradeReply.salvaged(self.found_in(reply))["defects"]
         if paths := [path for defect in defects for path in _spellings(defect["at"])[0]]:
             self._lengths |= await self._line_counts(paths)
 
@@ -144,41 +141,41 @@ class GradeReader(JsonReader):
         paths, line = _spellings(at)
         return any(p in self._lengths and 1 <= line <= max(self._lengths[p], 1) for p in paths)
 
-    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
+    def check(self, reading: Reading, ruling: Grade, sources: Sequence[Source]) -> None:
         unreadable = any(fault.startswith("defects") for fault in reading.faults)
-        if unscored := _one_score_each(ruling["scores"], self._criteria):
-            if ruling["verdict"] == "PASS":
+        if unscored := _one_score_each(ruling.scores, self._criteria):
+            if ruling.verdict == "PASS":
                 reading.faults.append(f"Score every criterion. Missing: {unscored}")
             reading.marks.append(Message.of("mark.unscored", numbers=", ".join(map(str, unscored))))
-        if lost := [d["at"] for d in ruling["defects"] if not self._exists(d["at"])]:
+        if lost := [defect.at for defect in ruling.defects if not self._exists(defect.at)]:
             reading.marks.append(Message.of("mark.no_such_line", places=", ".join(lost)))
-        ruling["defects"] = [d for d in ruling["defects"] if d["at"] not in lost] + self._strays()
-        lines = [line for line in (ruling["mentor_note"] or "").split("\n") if line.strip()]
-        ruling.update(mentor_note="\n".join(lines[:_NOTE_LINES]), judged=self._judged)
-        grave = unreadable or any(defect["severity"] != "minor" for defect in ruling["defects"])
-        unmet = not all(score["met"] for score in ruling["scores"])
-        if ruling["verdict"] == "PASS" and (grave or unmet or not self._patch):
-            ruling["verdict"] = "REVISE"
+        ruling.defects = [d for d in ruling.defects if d.at not in lost] + self._strays()
+        lines = [line for line in ruling.mentor_note.split("\n") if line.strip()]
+        ruling.mentor_note, ruling.judged = "\n".join(lines[:_NOTE_LINES]), self._judged
+        grave = unreadable or any(defect.severity != "minor" for defect in ruling.defects)
+        if ruling.verdict == "PASS" and (grave or unmet(ruling.scores) or not self._patch):
+            ruling.verdict = "REVISE"
             reading.marks.append(Message.of("mark.not_a_pass" if self._patch else "mark.no_change"))
 
-    def _strays(self) -> list[dict[str, Any]]:
+    def _strays(self) -> list[Defect]:
         return [
-            {
-                "severity": "major",
-                "at": f"{path}:1",
-                "wrong": f"This file is outside the scope ({', '.join(self._scope)}).",
-                "correct": "Put it back as it was.",
-                "found_by_code": True,
-            }
+            Defect(
+                severity="major",
+                at=f"{path}:1",
+                wrong=f"This file is outside the scope ({', '.join(self._scope)}).",
+                correct="Put it back as it was.",
+                found_by_code=True,
+            )
             for path in self._patch.files
             if self._scope and not in_scope(path, self._scope)
         ]
 
 
-class RankingReader(JsonReader):
+class RankingReader(JsonReader[Ranking]):
     """`attempts` gives each letter's seat and size."""
 
-    model = Ranking
+    reply_model = RankingReply
+    ruling_model = Ranking
     essential = "ranking"
 
     def __init__(self, attempts: dict[str, tuple[str, int]], criteria: Sequence[str]) -> None:
@@ -186,20 +183,19 @@ class RankingReader(JsonReader):
 
     @property
     def schema(self) -> dict[str, Any]:
-        schema = limited(super().schema, "Rank", "attempt", list(self._attempts))
+        schema = limited(super().schema, "RankReply", "attempt", list(self._attempts))
         schema["properties"]["ranking"]["minItems"] = len(self._attempts)
-        return _scoring(schema, schema["$defs"]["Rank"], self._criteria)
+        return _scoring(schema, schema["$defs"]["RankReply"], self._criteria)
 
-    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
-        places: dict[str, dict[str, Any]] = {}
-        unscored: list[str] = []
-        for place in ruling["ranking"]:
-            if place["attempt"] in self._attempts and place["attempt"] not in places:
-                place["scored"] = not _one_score_each(place["scores"], self._criteria)
-                unscored += [] if place["scored"] else [place["attempt"]]
-                place["seat"], place["size"] = self._attempts[place["attempt"]]
-                places[place["attempt"]] = place
-        ruling["ranking"] = list(places.values())
+    def check(self, reading: Reading, ruling: Ranking, sources: Sequence[Source]) -> None:
+        places: dict[str, Rank] = {}
+        for rank in ruling.ranking:
+            if rank.attempt in self._attempts and rank.attempt not in places:
+                rank.scored = not _one_score_each(rank.scores, self._criteria)
+                rank.seat, rank.size = self._attempts[rank.attempt]
+                places[rank.attempt] = rank
+        ruling.ranking = list(places.values())
+        unscored = [letter for letter, rank in places.items() if not rank.scored]
         if unranked := [letter for letter in self._attempts if letter not in places]:
             reading.faults.append(f"Rank every attempt, by its letter. Missing: {unranked}")
             reading.marks.append(
@@ -209,5 +205,3 @@ class RankingReader(JsonReader):
             reading.faults.append(f"Score every criterion for these attempts: {unscored}")
             seats = [self._attempts[letter][0] for letter in unscored]
             reading.marks.append(Message.of("mark.unscored_attempts", seats=seats))
-        if not places:
-            reading.ruling = None

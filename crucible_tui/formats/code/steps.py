@@ -14,14 +14,14 @@ from crucible_tui.core.floor import Cue, Floor, Job, Reader
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.prompt import Material, Prompt
 from crucible_tui.core.records import Seat, Turn
-from crucible_tui.formats.base import options_of
-from crucible_tui.formats.code.grades import Rank, places_in, unmet
+from crucible_tui.formats.code.grades import Rank, ranks_in, unmet
+from crucible_tui.formats.code.options import LoopOptions
 from crucible_tui.formats.code.ruling import GradeReader, RankingReader
-from crucible_tui.formats.code.setup import RULING_WORDS, Options
+from crucible_tui.formats.code.seats import RULING_WORDS
 from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.materials import context_files
 from crucible_tui.formats.shared.prompts import prompt
-from crucible_tui.formats.shared.table import letter, shuffled, speakers
+from crucible_tui.formats.shared.seats import letter, shuffled, speakers
 
 
 class Attempt(Struct, frozen=True):
@@ -40,7 +40,8 @@ def is_green(checks: Sequence[Check]) -> bool | None:
 
 class CodeSteps:
     def __init__(self, floor: Floor) -> None:
-        self.floor, self.options = floor, options_of(floor.brief, Options)
+        # A loop's options hold every other move's, and their defaults do nothing.
+        self.floor, self.options = floor, LoopOptions.of(floor.brief)
         self.executors = [seat.id for seat in speakers(floor.seats.values())]
         self._judge = next(seat for seat in floor.seats.values() if seat.rules)
         floor.report(stop=None, verified=None, winner=None, change=None, final_ruling=None)
@@ -140,7 +141,7 @@ class CodeSteps:
         task = self.prompt("rank", self._judge, [*diffs, *reviews], letters=list(by_letter))
         sizes = {name: (attempt.seat, attempt.patch.size) for name, attempt in by_letter.items()}
         turn = await self._rule(round_number, task, RankingReader(sizes, self.options.criteria))
-        places = places_in(turn)
+        places = ranks_in(turn)
         if ranked := [(by_letter[p.attempt], p) for p in places if p.attempt in by_letter]:
             return ranked
         raise CrucibleError("log.cannot_continue", detail=turn.id)

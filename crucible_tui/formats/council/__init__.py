@@ -2,16 +2,29 @@
 
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.council.flow import run
-from crucible_tui.formats.council.setup import cast, check, forecast
+from crucible_tui.formats.council.options import CouncilOptions
+from crucible_tui.formats.council.prepare import options_for_mode, prepare, seat_menu, settle
+from crucible_tui.formats.council.report import CouncilReport
+from crucible_tui.formats.council.seats import cast, check, forecast
 
-FORMAT = Format(
-    "council",
-    flow_version=1,
-    run=run,
+COUNCIL = Format(
+    name="council",
+    order=20,
+    about="Up to 17 personas take a decision apart, and a chair rules.",
+    options=CouncilOptions,
+    takes=("log",),
+    settle=settle,
+    seat_menu=seat_menu,
+    options_for_mode=options_for_mode,
+    prepare=prepare,
     cast=cast,
     forecast=forecast,
     check=check,
     reads_standing_context=True,
-    logs_decisions=True,
+    seats_by_persona=True,
+    run=run,
+    flow_version=1,
     last_argument=2,
+    report=CouncilReport,
 )
+FORMATS = [COUNCIL]

@@ -13,20 +13,30 @@ from crucible_tui.core.messages import Message
 from crucible_tui.core.names import by_seat
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Seat, Turn, in_language
-from crucible_tui.formats.base import options_of
-from crucible_tui.formats.council import setup
 from crucible_tui.formats.council.citations import sources_cited
 from crucible_tui.formats.council.intake import Agenda, guard, take_in
+from crucible_tui.formats.council.options import FULL_MODES, CouncilOptions
 from crucible_tui.formats.council.ruling import reader_for
-from crucible_tui.formats.council.setup import CENTRAL_DUEL, CHAIR, FULL_MODES, Options
+from crucible_tui.formats.council.seats import (
+    CENTRAL_DUEL,
+    CHAIR,
+    DUEL_WORDS,
+    GOALS_CHECK,
+    RULING_WORDS,
+    TRACK_RECORD,
+    duels_among,
+    guests_of,
+    table_for,
+    words_for,
+)
 from crucible_tui.formats.shared.anonymity import without_names
 from crucible_tui.formats.shared.materials import all_said, background, unattributed
 from crucible_tui.formats.shared.prompts import prompt
-from crucible_tui.formats.shared.table import gaps, planned_argument, shuffled, speakers
+from crucible_tui.formats.shared.seats import gaps, planned_argument, shuffled, speakers
 
 
 async def run(floor: Floor) -> None:
-    options = options_of(floor.brief, Options)
+    options = CouncilOptions.of(floor.brief)
     council = Council(floor, options, await _convene(floor, options))
     full = council.agenda.mode in FULL_MODES
     needed = CENTRAL_DUEL if full else ()
@@ -43,16 +53,16 @@ async def run(floor: Floor) -> None:
     await council.rule(history, 2 if full else 1)
 
 
-async def _convene(floor: Floor, options: Options) -> Agenda:
+async def _convene(floor: Floor, options: CouncilOptions) -> Agenda:
     if options.mode not in FULL_MODES:
         return Agenda(options.mode)
     agenda = await take_in(floor, options)
     if agenda.mode in FULL_MODES:
         await guard(floor, options, agenda)
-    guests = setup.guests_of(options, by_seat(floor.seats.values()))
+    guests = guests_of(options, by_seat(floor.seats.values()))
     bench = agenda.bench if agenda.mode == "decision" else None
     specialist = agenda.specialist if bench and agenda.specialist else None
-    floor.seat(setup.table_for(agenda.mode, bench, [*guests, *filter(None, [specialist])]))
+    floor.seat(table_for(agenda.mode, bench, [*guests, *filter(None, [specialist])]))
     intake = {
         "restated": agenda.restated,
         "kind": agenda.kind,
@@ -68,7 +78,7 @@ async def _convene(floor: Floor, options: Options) -> Agenda:
 
 class Council(Struct):
     floor: Floor
-    options: Options
+    options: CouncilOptions
     agenda: Agenda
 
     def _subject(self) -> list[Material]:
@@ -82,15 +92,15 @@ class Council(Struct):
     def take(self, seat: Seat) -> Cue:
         brief, materials = self.floor.brief, self._subject()
         given = [document.name for document in brief.context if document.text]
-        if seat.id == setup.TRACK_RECORD and self.options.past:
+        if seat.id == TRACK_RECORD and self.options.past:
             for ruling in self.options.past.rulings:
                 text = f"{ruling.question}\n{ruling.verdict}. {ruling.reasoning}"
                 title = f"Past ruling {ruling.source}, {ruling.date}"
                 materials.append(Material(title, text, priority=0))
                 given.append(ruling.source)
         owed = {in_language(d.heading, brief.language): d.ask for d in seat.persona.delivers}
-        words = setup.words_for(seat.persona, self.agenda.mode)
-        reads_files = seat.id in (setup.TRACK_RECORD, setup.GOALS_CHECK)
+        words = words_for(seat.persona, self.agenda.mode)
+        reads_files = seat.id in (TRACK_RECORD, GOALS_CHECK)
         task = prompt(
             self.floor,
             "council/opening",
@@ -109,10 +119,10 @@ class Council(Struct):
 
     def duels(self, openings: list[Turn], arguments: list[Turn]) -> list[Cue]:
         spoken = {turn.seat: turn for turn in openings if not turn.failed}
-        for pair in setup.duels_among([turn.seat for turn in openings]):
-            if pair not in setup.duels_among(spoken):
+        for pair in duels_among([turn.seat for turn in openings]):
+            if pair not in duels_among(spoken):
                 self.floor.notice(Message.of("notice.duel_off", seats=list(pair)))
-        sides = [side for pair in setup.duels_among(spoken) for side in (pair, pair[::-1])]
+        sides = [side for pair in duels_among(spoken) for side in (pair, pair[::-1])]
         return [self._attack(seat, spoken[rival], arguments) for seat, rival in sides]
 
     def _attack(self, seat_id: str, opening: Turn, arguments: list[Turn]) -> Cue:
@@ -127,11 +137,9 @@ class Council(Struct):
             ),
             Material("The opposing argument", text, opening.id, opening.seat, ("opponent",)),
         ]
-        task = prompt(
-            floor, "council/duel", floor.seats[seat_id], materials, words=setup.DUEL_WORDS
-        )
+        task = prompt(floor, "council/duel", floor.seats[seat_id], materials, words=DUEL_WORDS)
         shape = Shape(badge=True, support=True)
-        return Cue("duel", 2, seat_id, task, setup.DUEL_WORDS[1], shape, to=opening.seat)
+        return Cue("duel", 2, seat_id, task, DUEL_WORDS[1], shape, to=opening.seat)
 
     async def rule(self, history: list[Turn], round_number: int) -> None:
         floor, mode = self.floor, self.agenda.mode
@@ -145,7 +153,7 @@ class Council(Struct):
             gaps=gaps(history),
             skipped={turn.seat: turn.skipped for turn in speeches if turn.skipped},
             false_sources=[t.seat for t in speeches if not all(c.verified for c in t.citations)],
-            goals=any(turn.seat == setup.GOALS_CHECK and not turn.failed for turn in speeches),
+            goals=any(turn.seat == GOALS_CHECK and not turn.failed for turn in speeches),
         )
-        cue = Cue("verdict", round_number, CHAIR, task, setup.RULING_WORDS[mode])
+        cue = Cue("verdict", round_number, CHAIR, task, RULING_WORDS[mode])
         await floor.rule(cue, reader_for(mode, speeches))

@@ -10,19 +10,19 @@ from crucible_tui.core.names import by_seat, match_name
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.text import one_line
+from crucible_tui.formats.council.options import MODES, CouncilOptions, Past
 from crucible_tui.formats.council.ruling import IntakeReader
-from crucible_tui.formats.council.setup import (
+from crucible_tui.formats.council.seats import (
     BENCHES,
     CHAIR,
     DEFAULT_BENCH,
     SPECIALISTS,
-    Options,
-    Past,
 )
 from crucible_tui.formats.shared.prompts import prompt
 
 _KINDS = ("problem", "solution")
-_MODES = ("quick", "pm", "decision", "existential")
+# One voice is no council, so the intake never leads to it.
+_MODES = tuple(mode for mode in MODES if mode != "solo")
 
 
 class Agenda(Struct):
@@ -40,7 +40,7 @@ def _choices(key: str, values: tuple[str, ...]) -> tuple[tuple[str, Message], ..
     return tuple((value, Message.of(f"{key}.{value}")) for value in values)
 
 
-async def take_in(floor: Floor, options: Options) -> Agenda:
+async def take_in(floor: Floor, options: CouncilOptions) -> Agenda:
     question = floor.brief.question
     task = prompt(
         floor,
@@ -109,7 +109,7 @@ def _warnings(past: Past, mode: str) -> list[Message]:
     return remarks
 
 
-async def guard(floor: Floor, options: Options, agenda: Agenda) -> None:
+async def guard(floor: Floor, options: CouncilOptions, agenda: Agenda) -> None:
     """It informs and offers. Every path through it leads on to the council."""
     past = options.past or Past()
     warnings = _warnings(past, agenda.mode)

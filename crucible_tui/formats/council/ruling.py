@@ -1,24 +1,33 @@
-"""The chair's intake and ruling, and what code checks in them."""
+"""The chair's intake and ruling: what is asked for, what code checks, and what is kept."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
-from crucible_tui.formats.council.setup import BENCHES
-from crucible_tui.formats.shared.parts import Cited, Lower, Part, ReviewDays, Upper, Words
-from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority
+from crucible_tui.core.rulings import Cited, Ruling
+from crucible_tui.formats.council.seats import BENCHES
+from crucible_tui.formats.shared.cited import real_dissent, trace_to_speaker
+from crucible_tui.formats.shared.reader import JsonReader
+from crucible_tui.formats.shared.replies import (
+    CitedReply,
+    JsonReply,
+    Lower,
+    ReviewDays,
+    Upper,
+    Words,
+)
 
 _NOTHING_SAID = re.compile(r"(?i)\W*(n/?a|none|null|tbd|not applicable|없음|해당 ?없음)?\W*")
 
 
-class Intake(Part):
-    """Lenient, since a name that is not on the roster is dropped and the user sees the rest."""
+class IntakeReply(JsonReply):
+    """The chair's intake. It is lenient, since the user sees it and can correct it."""
 
     restated: Words
     kind: Annotated[str | None, Lower] = None
@@ -27,8 +36,8 @@ class Intake(Part):
     suggested_mode: Annotated[str | None, Lower] = None
 
 
-class IntakeReader(JsonReader):
-    model = Intake
+class IntakeReader(JsonReader[Ruling]):
+    reply_model = IntakeReply
     essential = "restated"
 
     @property
@@ -39,51 +48,68 @@ class IntakeReader(JsonReader):
         return schema
 
 
-class QuickRuling(Part):
+class QuickReply(JsonReply):
     verdict: Annotated[Literal["PROCEED", "SHELVE", "REFRAME"], Upper]
     reasoning: Words
 
 
-class PmRuling(QuickRuling):
+class PmReply(QuickReply):
     next: Words
 
 
-class QuickReader(JsonReader):
-    model: type[Part] = QuickRuling
-    prose_field = "reasoning"
-
-
-class PmReader(QuickReader):
-    model = PmRuling
-
-
-class FullRuling(Part, kw_only=True):
+class FullReply(JsonReply):
     verdict: Annotated[Literal["PROCEED", "REFRAME", "KILL"], Upper]
     reasoning: Words
     central_duel: Words
-    objection: Cited
+    objection: CitedReply
     next: Words
     goals_check: str | None = None
-    minority: Cited
+    minority: CitedReply
     council_gap: str | None = None
     prediction: Words
     review_in_days: ReviewDays
 
 
-class FullReader(JsonReader):
-    model = FullRuling
+class CouncilRuling(Ruling):
+    """A council's ruling. The light modes fill only `verdict`, `reasoning` and, in pm, `next`."""
+
+    reasoning: str | None = None
+    central_duel: str | None = None
+    objection: Cited | None = None
+    next: str | None = None
+    goals_check: str | None = None
+    minority: Cited | None = None
+    council_gap: str | None = None
+    prediction: str | None = None
+    review_in_days: int | None = None
+
+
+class QuickReader(JsonReader[CouncilRuling]):
+    reply_model: ClassVar[type[JsonReply]] = QuickReply
+    ruling_model = CouncilRuling
+    prose_field = "reasoning"
+
+
+class PmReader(QuickReader):
+    reply_model = PmReply
+
+
+class FullReader(JsonReader[CouncilRuling]):
+    reply_model = FullReply
+    ruling_model = CouncilRuling
 
     def __init__(self, speeches: Sequence[Turn]) -> None:
         self._speeches = sorted(speeches, key=lambda turn: turn.round)
 
-    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
-        if _NOTHING_SAID.fullmatch(ruling["central_duel"] or ""):
+    def check(self, reading: Reading, ruling: CouncilRuling, sources: Sequence[Source]) -> None:
+        if _NOTHING_SAID.fullmatch(ruling.central_duel or ""):
             reading.faults.append("central_duel must say where the central duel landed.")
             reading.void = Message.of("halt.central_duel")
-        if ruling["objection"] and not ruling["objection"]["verified"]:
+        trace_to_speaker(reading, ruling.objection, sources)
+        if ruling.objection and not ruling.objection.verified:
             reading.marks.append(Message.of("mark.unverified", count=1))
-        ensure_minority(reading, ruling, self._speeches)
+        ruling.minority = real_dissent(reading, ruling.minority, sources, self._speeches)
 
 
-def reader_for(mode: str, speeches: Sequence[Turn]) -> JsonReader:
+def reader_for(mode: str, speeches: Sequence[Turn]) -> JsonReader[CouncilRuling]:
     return {"quick": QuickReader(), "pm": PmReader()}.get(mode) or FullReader(speeches)

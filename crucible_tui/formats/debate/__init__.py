@@ -2,16 +2,29 @@
 
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.debate.flow import run
-from crucible_tui.formats.debate.setup import cast, check, forecast
+from crucible_tui.formats.debate.options import DebateOptions
+from crucible_tui.formats.debate.prepare import guide, prepare, seat_menu, settle
+from crucible_tui.formats.debate.report import DebateReport
+from crucible_tui.formats.debate.seats import cast, check, forecast
 
-FORMAT = Format(
-    "debate",
-    flow_version=1,
-    run=run,
+DEBATE = Format(
+    name="debate",
+    order=10,
+    about="Three or five worldviews argue a proposition. A QUESTION of - is stdin.\n\n"
+    "Without the room, there are 3 rounds unless --rounds or --argue asks for others.",
+    options=DebateOptions,
+    takes=("rounds", "arguments", "log"),
+    settle=settle,
+    seat_menu=seat_menu,
+    guide=guide,
+    prepare=prepare,
     cast=cast,
     forecast=forecast,
     check=check,
     reads_standing_context=True,
-    logs_decisions=True,
-    can_go_on=True,
+    seats_by_persona=True,
+    run=run,
+    flow_version=1,
+    report=DebateReport,
 )
+FORMATS = [DEBATE]

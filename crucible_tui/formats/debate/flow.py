@@ -12,22 +12,21 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.questions import ANOTHER_ROUND, TO_VERDICT, Answer, Field, Form, NextMove
 from crucible_tui.core.records import Badge, Seat, Turn
 from crucible_tui.core.speech import LABELS
-from crucible_tui.formats.base import options_of
+from crucible_tui.formats.debate.options import DebateOptions
 from crucible_tui.formats.debate.ruling import DebateReader, PlainDebateReader, TopicReader
-from crucible_tui.formats.debate.setup import (
+from crucible_tui.formats.debate.seats import (
     RULING_WORDS,
     SYNTHESIZER,
     USUAL_ROUNDS,
-    Options,
     first_option,
 )
 from crucible_tui.formats.shared.materials import all_said, background
 from crucible_tui.formats.shared.prompts import prompt
-from crucible_tui.formats.shared.table import gaps, shuffled, speakers
+from crucible_tui.formats.shared.seats import gaps, shuffled, speakers
 
 
 async def run(floor: Floor) -> None:
-    options = options_of(floor.brief, Options)
+    options = DebateOptions.of(floor.brief)
     debate = Debate(floor, options, floor.brief.question or await _find_topic(floor, options))
     move = Answer(ANOTHER_ROUND)
     while True:
@@ -41,7 +40,7 @@ async def run(floor: Floor) -> None:
         move = encore
 
 
-async def _find_topic(floor: Floor, options: Options) -> str:
+async def _find_topic(floor: Floor, options: DebateOptions) -> str:
     conversation = [Material("The conversation", options.conversation)]
     task = prompt(floor, "debate/topic", floor.seats[SYNTHESIZER], conversation)
     found = await floor.consult(Cue("intake", 0, SYNTHESIZER, task, words=60), TopicReader())
@@ -57,7 +56,7 @@ async def _find_topic(floor: Floor, options: Options) -> str:
 
 class Debate(Struct):
     floor: Floor
-    options: Options
+    options: DebateOptions
     question: str
     rounds: list[list[Turn]] = field(default_factory=list)
     arguments: list[Turn] = field(default_factory=list)

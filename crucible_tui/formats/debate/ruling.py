@@ -1,20 +1,28 @@
-"""A debate's ruling, and what code checks in it."""
+"""A debate's ruling: what is asked for, what code checks, and what is kept."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from pydantic import Field
 
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source, locate, quotable_text
 from crucible_tui.core.records import Turn
+from crucible_tui.core.rulings import Cited, Ruling, RulingPart
 from crucible_tui.core.speech import LABEL_TAG, LABELS
 from crucible_tui.core.text import fold
-from crucible_tui.formats.shared.parts import Cited, Part, ReviewDays, Upper, Words
-from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority, find_object
+from crucible_tui.formats.shared.cited import real_dissent, trace
+from crucible_tui.formats.shared.reader import JsonReader, find_object
+from crucible_tui.formats.shared.replies import (
+    CitedReply,
+    JsonReply,
+    ReviewDays,
+    Upper,
+    Words,
+)
 
 ENOUGH_EVIDENCE = 3
 _PLAIN_VERDICTS = {
@@ -25,62 +33,91 @@ _PLAIN_VERDICTS = {
 }
 
 
-class Topic(Part):
+class TopicReply(JsonReply):
     restated: Words
 
 
-class TopicReader(JsonReader):
-    model = Topic
+class TopicReader(JsonReader[Ruling]):
+    reply_model = TopicReply
     essential = "restated"
 
 
-class Evidence(Cited, kw_only=True):
+class EvidenceReply(CitedReply):
     label: Annotated[Literal["FACT", "ESTIMATE", "OPINION", "UNCERTAIN"], Upper]
 
 
-class Evolution(Part):
+class EvolutionReply(JsonReply):
     changed: str
     converged: str
     contested: str
 
 
-class DebateRuling(Part):
+class DebateReply(JsonReply):
     verdict: Annotated[Literal["RECOMMEND", "REJECT", "CONDITIONAL", "UNCERTAIN"], Upper]
     reasoning: Words
-    evidence: Annotated[list[Evidence], Meta(min_length=ENOUGH_EVIDENCE)]
+    evidence: Annotated[list[EvidenceReply], Field(min_length=ENOUGH_EVIDENCE)]
     counter_argument: Words
     preconditions: list[str]
-    evolution: Evolution
-    minority: Cited
+    evolution: EvolutionReply
+    minority: CitedReply
     prediction: Words
     review_in_days: ReviewDays
 
 
-class DebateReader(JsonReader):
-    model = DebateRuling
+class Evidence(Cited):
+    label: str = ""
+
+
+class Evolution(RulingPart):
+    changed: str = ""
+    converged: str = ""
+    contested: str = ""
+
+
+class DebateRuling(Ruling):
+    """A debate's ruling. It is `thin` if a yes or a no rests on too few firm points."""
+
+    reasoning: str | None = None
+    evidence: list[Evidence] = []
+    counter_argument: str | None = None
+    preconditions: list[str] = []
+    evolution: Evolution | None = None
+    minority: Cited | None = None
+    prediction: str | None = None
+    review_in_days: int | None = None
+    thin: bool = False
+
+
+class DebateReader(JsonReader[DebateRuling]):
+    reply_model = DebateReply
+    ruling_model = DebateRuling
     prose_field = "reasoning"
 
     def __init__(self, speeches: Sequence[Turn]) -> None:
         self._speeches = speeches
 
-    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
-        verified = [piece for piece in ruling["evidence"] if piece["verified"]]
-        for piece in verified:
+    def check(self, reading: Reading, ruling: DebateRuling, sources: Sequence[Source]) -> None:
+        turns = {source.id: source for source in sources if not source.file}
+        for piece in ruling.evidence:
+            trace(reading, piece, sources)
             # A point is never shown as firmer than its speaker held it.
-            own = _label_in(next(s for s in sources if s.id == piece["source"]), piece["quote"])
-            piece["label"] = max(piece["label"], own or piece["label"], key=LABELS.index)
-        if unverified := len(ruling["evidence"]) - len(verified):
+            if (turn := turns.get(piece.source or "")) and (own := _label_in(turn, piece.quote)):
+                piece.label = max(piece.label, own, key=LABELS.index)
+        verified = [piece for piece in ruling.evidence if piece.verified]
+        if unverified := len(ruling.evidence) - len(verified):
             reading.marks.append(Message.of("mark.unverified", count=unverified))
-        firm = {fold(p["quote"]) for p in verified if p["label"] in ("FACT", "ESTIMATE")}
-        if ruling["verdict"] in ("RECOMMEND", "REJECT") and len(firm) < ENOUGH_EVIDENCE:
-            ruling["thin"] = True
+        firm = {fold(piece.quote) for piece in verified if piece.label in ("FACT", "ESTIMATE")}
+        if ruling.verdict in ("RECOMMEND", "REJECT") and len(firm) < ENOUGH_EVIDENCE:
+            ruling.thin = True
             reading.marks.append(Message.of("mark.thin", count=len(firm)))
-        ensure_minority(reading, ruling, self._speeches)
+        ruling.minority = real_dissent(reading, ruling.minority, sources, self._speeches)
 
     def last_resort(self, reply: str, sources: Sequence[Source]) -> Reading:
-        ruling = self.sound_parts({"verdict": "UNCERTAIN", "reasoning": reply})
-        reading = Reading(ruling, marks=[Message.of("mark.no_verdict")])
-        ensure_minority(reading, ruling, self._speeches)
+        reading = Reading(None, marks=[Message.of("mark.no_verdict")])
+        own_words = DebateReply.salvaged({"verdict": "UNCERTAIN", "reasoning": reply})
+        ruling = DebateRuling.model_validate(own_words)
+        ruling.minority = real_dissent(reading, None, sources, self._speeches)
+        reading.ruling = ruling.model_dump(mode="json")
         return reading
 
 

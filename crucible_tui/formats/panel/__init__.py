@@ -2,15 +2,27 @@
 
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.panel.flow import run
-from crucible_tui.formats.panel.setup import cast, check, forecast
+from crucible_tui.formats.panel.options import PanelOptions
+from crucible_tui.formats.panel.prepare import guide, prepare, seat_menu
+from crucible_tui.formats.panel.report import PanelReport
+from crucible_tui.formats.panel.seats import cast, check, forecast
 
-FORMAT = Format(
-    "panel",
-    flow_version=1,
-    run=run,
+PANEL = Format(
+    name="panel",
+    order=40,
+    about="One model from each vendor family answers blind, then critiques the others.",
+    options=PanelOptions,
+    takes=("parallel",),
+    seat_menu=seat_menu,
+    guide=guide,
+    prepare=prepare,
     cast=cast,
     forecast=forecast,
     check=check,
     always_confirms=True,
+    run=run,
+    flow_version=1,
     last_argument=2,
+    report=PanelReport,
 )
+FORMATS = [PANEL]

@@ -11,10 +11,10 @@ from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Seat, Turn
 from crucible_tui.core.speech import LABELS
 from crucible_tui.formats.panel.ruling import PanelReader
-from crucible_tui.formats.panel.setup import CONDUCTOR, RULING_WORDS
+from crucible_tui.formats.panel.seats import CONDUCTOR, RULING_WORDS
 from crucible_tui.formats.shared.materials import all_said, background, said
 from crucible_tui.formats.shared.prompts import prompt
-from crucible_tui.formats.shared.table import gaps, letter, planned_argument, shuffled, speakers
+from crucible_tui.formats.shared.seats import gaps, letter, planned_argument, shuffled, speakers
 
 
 async def run(floor: Floor) -> None:

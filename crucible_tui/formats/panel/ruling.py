@@ -1,32 +1,56 @@
-"""A panel's ruling, and what code checks in it."""
+"""A panel's ruling: what is asked for, what code checks, and what is kept."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from pydantic import Field
+
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
-from crucible_tui.formats.shared.parts import Cited, Lower, NotEmpty, Part, Words, limited
-from crucible_tui.formats.shared.rulings import JsonReader, ensure_minority
+from crucible_tui.core.rulings import Cited, Ruling, RulingPart
+from crucible_tui.formats.shared.cited import real_dissent
+from crucible_tui.formats.shared.reader import JsonReader
+from crucible_tui.formats.shared.replies import (
+    CitedReply,
+    JsonReply,
+    Lower,
+    Words,
+    limited,
+)
 
 
-class Point(Part):
+class PointReply(JsonReply):
     text: Words
-    seats: Annotated[list[Annotated[str, Lower]], NotEmpty]
+    seats: Annotated[list[Annotated[str, Lower]], Field(min_length=1)]
 
 
-class PanelRuling(Part):
+class PanelReply(JsonReply):
     verdict: Words
-    consensus: list[Point]
-    disagreements: list[Point]
-    minority: Cited
+    consensus: list[PointReply]
+    disagreements: list[PointReply]
+    minority: CitedReply
 
 
-class PanelReader(JsonReader):
-    model = PanelRuling
+class Point(RulingPart):
+    text: str
+    seats: list[str] = []
+
+
+class PanelRuling(Ruling):
+    """A panel's ruling. Its `verdict` is the recommendation itself."""
+
+    consensus: list[Point] = []
+    disagreements: list[Point] = []
+    minority: Cited | None = None
+
+
+class PanelReader(JsonReader[PanelRuling]):
+    reply_model = PanelReply
+    ruling_model = PanelRuling
 
     def __init__(self, speeches: Sequence[Turn]) -> None:
         self._speeches = speeches
@@ -34,12 +58,12 @@ class PanelReader(JsonReader):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return limited(super().schema, "Point", "seats", self._spoke)
+        return limited(super().schema, "PointReply", "seats", self._spoke)
 
-    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
-        points = [*ruling["consensus"], *ruling["disagreements"]]
-        if silent := {seat for point in points for seat in point["seats"]} - {*self._spoke}:
+    def check(self, reading: Reading, ruling: PanelRuling, sources: Sequence[Source]) -> None:
+        points = [*ruling.consensus, *ruling.disagreements]
+        if silent := {seat for point in points for seat in point.seats} - {*self._spoke}:
             reading.marks.append(Message.of("mark.never_spoke", seats=sorted(silent)))
         for point in points:
-            point["seats"] = [seat for seat in dict.fromkeys(point["seats"]) if seat not in silent]
-        ensure_minority(reading, ruling, self._speeches)
+            point.seats = [seat for seat in dict.fromkeys(point.seats) if seat not in silent]
+        ruling.minority = real_dissent(reading, ruling.minority, sources, self._speeches)

@@ -2,17 +2,34 @@
 
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.review.flow import run
-from crucible_tui.formats.review.setup import answer, cast, check, forecast, must_fit
+from crucible_tui.formats.review.follow_ons import again, fix_request
+from crucible_tui.formats.review.options import ReviewOptions
+from crucible_tui.formats.review.prepare import guide, prepare, read_piped, seat_menu
+from crucible_tui.formats.review.report import ReviewReport
+from crucible_tui.formats.review.seats import cast, check, forecast, must_fit
 
-FORMAT = Format(
-    "review",
-    flow_version=1,
-    run=run,
+REVIEW = Format(
+    name="review",
+    order=30,
+    about="Lenses review a file, a git range, a question, or the uncommitted changes.\n\n"
+    "A TARGET of - is a patch on stdin. There are 1 to 3 rounds; by default, 2.",
+    subject="target",
+    options=ReviewOptions,
+    takes=("rounds",),
+    read_piped=read_piped,
+    seat_menu=seat_menu,
+    guide=guide,
+    prepare=prepare,
     cast=cast,
     forecast=forecast,
     check=check,
+    must_fit=must_fit,
+    seats_by_persona=True,
+    run=run,
+    flow_version=1,
     last_argument=3,
     prints_speeches=False,
-    must_fit=must_fit,
-    answer=answer,
+    report=ReviewReport,
+    follow_ons={"again": again, "fix": fix_request},
 )
+FORMATS = [REVIEW]

@@ -10,25 +10,24 @@ from crucible_tui.core.lane import Shape
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Citation, Seat, Turn
 from crucible_tui.core.targets import Target
-from crucible_tui.formats.base import options_of
 from crucible_tui.formats.review.objections import Docket, Objection
+from crucible_tui.formats.review.options import ReviewOptions
 from crucible_tui.formats.review.ruling import ReviewReader
-from crucible_tui.formats.review.setup import (
+from crucible_tui.formats.review.seats import (
     JUDGE,
     MOST_ROUNDS,
     RULING_WORDS,
     USUAL_ROUNDS,
-    Options,
 )
 from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.materials import all_said, background
 from crucible_tui.formats.shared.prompts import prompt
-from crucible_tui.formats.shared.table import gaps, planned_argument, shuffled, speakers
+from crucible_tui.formats.shared.seats import gaps, planned_argument, shuffled, speakers
 
 
 async def run(floor: Floor) -> None:
     lenses = speakers(floor.seats.values())
-    review = Review(floor, options_of(floor.brief, Options).target, Docket([s.id for s in lenses]))
+    review = Review(floor, ReviewOptions.of(floor.brief).target, Docket([s.id for s in lenses]))
     rounds: list[list[Turn]] = []
     arguments: list[Turn] = []
     for number in range(1, min(floor.brief.rounds or USUAL_ROUNDS, MOST_ROUNDS) + 1):

@@ -1,4 +1,4 @@
-"""A review's ruling, and what code checks in it."""
+"""A review's ruling: what is asked for, what code checks, and what is kept."""
 
 from __future__ import annotations
 
@@ -8,27 +8,50 @@ from typing import Annotated, Any, Literal
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
+from crucible_tui.core.rulings import Ruling, RulingPart
 from crucible_tui.core.targets import Target
 from crucible_tui.formats.review.objections import Objection
-from crucible_tui.formats.shared.parts import Lower, Part, Upper, Words, limited
-from crucible_tui.formats.shared.rulings import JsonReader
+from crucible_tui.formats.shared.reader import JsonReader
+from crucible_tui.formats.shared.replies import (
+    JsonReply,
+    Lower,
+    Upper,
+    Words,
+    limited,
+)
 
 
-class Blocker(Part):
+class BlockerReply(JsonReply):
     id: Annotated[str, Lower]
     text: Words
     at: str | None = None
 
 
-class ReviewRuling(Part):
+class ReviewReply(JsonReply):
     verdict: Annotated[Literal["SHIP", "REVISE", "BLOCK"], Upper]
-    blocking: list[Blocker]
+    blocking: list[BlockerReply]
     tradeoffs: list[str]
     rationale: Words
 
 
-class ReviewReader(JsonReader):
-    model = ReviewRuling
+class Blocker(RulingPart):
+    """An objection that must be met. It is `verified` if the target has the line it is `at`."""
+
+    id: str
+    text: str
+    at: str | None = None
+    verified: bool = False
+
+
+class ReviewRuling(Ruling):
+    blocking: list[Blocker] = []
+    tradeoffs: list[str] = []
+    rationale: str | None = None
+
+
+class ReviewReader(JsonReader[ReviewRuling]):
+    reply_model = ReviewReply
+    ruling_model = ReviewRuling
     prose_field = "rationale"
 
     def __init__(self, standing: Sequence[Objection], target: Target | None) -> None:
@@ -36,15 +59,15 @@ class ReviewReader(JsonReader):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return limited(super().schema, "Blocker", "id", self._ids)
+        return limited(super().schema, "BlockerReply", "id", self._ids)
 
-    def check(self, reading: Reading, ruling: dict[str, Any], sources: Sequence[Source]) -> None:
-        if dropped := [item["id"] for item in ruling["blocking"] if item["id"] not in self._ids]:
+    def check(self, reading: Reading, ruling: ReviewRuling, sources: Sequence[Source]) -> None:
+        if dropped := [one.id for one in ruling.blocking if one.id not in self._ids]:
             reading.marks.append(Message.of("mark.not_standing", ids=", ".join(dropped)))
-        ruling["blocking"] = [item for item in ruling["blocking"] if item["id"] in self._ids]
-        for item in ruling["blocking"]:
-            item["verified"] = bool(self._target and item["at"] and self._target.find(item["at"]))
-        if ruling["verdict"] == "SHIP" and ruling["blocking"]:
+        ruling.blocking = [one for one in ruling.blocking if one.id in self._ids]
+        for one in ruling.blocking:
+            one.verified = bool(self._target and one.at and self._target.find(one.at))
+        if ruling.verdict == "SHIP" and ruling.blocking:
             reading.faults.append(
                 "SHIP can't go with blocking objections. Choose one or the other."
             )

@@ -8,12 +8,14 @@ from msgspec.structs import replace
 
 from crucible_tui.core.floor import Cue, Floor
 from crucible_tui.core.prompt import Material
-from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.state import FOLLOWUP
 from crucible_tui.formats.shared.materials import all_said, background, said
 from crucible_tui.formats.shared.prompts import prompt
+from crucible_tui.views.report import AnyReport
 
 
-async def follow_up(floor: Floor, state: State, seat_id: str, question: str) -> None:
+async def follow_up(floor: Floor, report: AnyReport, seat_id: str, question: str) -> None:
+    state = report.state
     earlier = [turn for turn in state.spoken() if turn.phase == FOLLOWUP]
     number = max((turn.round for turn in earlier), default=0) + 1
     seat = floor.seats[seat_id]

@@ -19,7 +19,7 @@ _SMALL_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja"
 def _reporting_bar(channel: Channel) -> Any:
     from huggingface_hub.utils.tqdm import tqdm
 
-    class Bar(tqdm):
+    class ReportingBar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             self.done, self.reported = options.get("initial") or 0, 0.0
             super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
@@ -30,7 +30,7 @@ def _reporting_bar(channel: Channel) -> Any:
                 self.reported = time.monotonic()
                 channel.send(step="download", done=self.done, total=self.total)
 
-    return Bar
+    return ReportingBar
 
 
 def _download(channel: Channel, repository: str, file: str) -> Path:

@@ -6,22 +6,17 @@ from textual.app import ComposeResult
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Answer, Field, Form
-from crucible_tui.core.state import State
 from crucible_tui.core.targets import Target
 from crucible_tui.engine.session import Session
+from crucible_tui.formats.catalogue import (
+    report_of,
+)
+from crucible_tui.service.delivery import branch_for, deliver, on_offer
 from crucible_tui.ui.dialogs.base import Dialog, box
-from crucible_tui.ui.dialogs.form import FormDialog, as_written
-from crucible_tui.ui.widgets.code import CodeView, as_target
+from crucible_tui.ui.dialogs.form import FormDialog
+from crucible_tui.ui.widgets.code import CodeView
 from crucible_tui.ui.widgets.inputs import Composer
 from crucible_tui.views.blocks import Line
-from crucible_tui.views.grading import outcome_blocks
-
-
-def code_of(state: State, within: str | None = None) -> Target | None:
-    """A turn's change, or else what the session reviewed."""
-    if within:
-        return as_target(state.patch_of(within).diff)
-    return state.option("target", Target)
 
 
 class CodeDialog(Dialog[None]):
@@ -52,18 +47,17 @@ class ApplyDialog(FormDialog):
     AUTO_FOCUS = "Button"
 
     def __init__(self, session: Session, *, unasked: bool) -> None:
-        from crucible_tui.service.delivery import branch_for, on_offer
-
         self._session, state, self._working = session, session.state, False
-        ending = outcome_blocks(state, self.t)[0]
+        report = report_of(state, self.t)
+        ending = report.ending()[0]
         form = Form(
             "",
             "apply",
             ("apply", "commit", "no"),
-            (as_written(ending.text),) if isinstance(ending, Line) else (),
+            (Message.plain(ending.text),) if isinstance(ending, Line) else (),
             (Field("branch", Message.of("form.apply.branch"), branch_for(state), required=True),),
             "no",
-            diffs={"": on_offer(state).diff},
+            diffs={"": on_offer(report).diff},
         )
         super().__init__(form, unasked=unasked)
 
@@ -76,8 +70,6 @@ class ApplyDialog(FormDialog):
             super().action_close()
 
     def accept(self, answer: Answer) -> None:
-        from crucible_tui.service.delivery import deliver
-
         async def steps() -> None:
             branch = answer.values["branch"] if answer.choice == "commit" else None
             try:

@@ -10,21 +10,22 @@ from textual.widgets import TextArea
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.engine.session import Session
+from crucible_tui.formats.catalogue import (
+    report_of,
+)
 from crucible_tui.service.decisions import log_decision, log_file, proposed_row
 from crucible_tui.service.installation import Installation
 from crucible_tui.storage.context import DECISION_LOG
 from crucible_tui.storage.decision_log import DecisionLog
-from crucible_tui.storage.paths import display
+from crucible_tui.storage.paths import Paths
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.views.blocks import Line
 
 
-def _path(written: str) -> Path:
-    path = Path(written.strip("\"'"))
-    with suppress(RuntimeError):
-        path = path.expanduser()
-    return (path / DECISION_LOG if written.endswith("/") or path.is_dir() else path).absolute()
+def _path(written: str, paths: Paths) -> Path:
+    path = paths.locate(written.strip("\"'"))
+    return path / DECISION_LOG if written.endswith("/") or path.is_dir() else path
 
 
 class DecisionDialog(FormDialog):
@@ -34,7 +35,7 @@ class DecisionDialog(FormDialog):
         self, installation: Installation, session: Session, behind: BlockView, *, unasked: bool
     ) -> None:
         self._session, self._behind, self._file = session, behind, log_file(installation)
-        self._row = proposed_row(session.state)
+        self._row = proposed_row(report_of(session.state, self.t))
         fields = [
             Field(
                 name,
@@ -44,7 +45,9 @@ class DecisionDialog(FormDialog):
             )
             for name, value in self._row.items()
         ]
-        file = Field("file", Message.of("column.file"), display(self._file), required=True)
+        file = Field(
+            "file", Message.of("column.file"), self.paths.display(self._file), required=True
+        )
         name = "log_append" if self._file.exists() else "log_create"
         form = Form("", name, ("yes", "no"), fields=(*fields, file), way_out="no")
         super().__init__(form, unasked=unasked)
@@ -60,7 +63,7 @@ class DecisionDialog(FormDialog):
     def on_text_area_changed(self, event: TextArea.Changed) -> None:
         if event.text_area.name == "file" and (written := self.values()["file"]):
             with suppress(OSError):
-                self._file = _path(written)
+                self._file = _path(written, self.paths)
                 if self._file.is_file() or not self._file.exists():
                     self.show_remarks()
 
@@ -70,5 +73,5 @@ class DecisionDialog(FormDialog):
     def accept(self, answer: Answer) -> None:
         row = {name: answer.values[name] for name in self._row}
         path = log_decision(self.room.installation, self._session, self._file, row)
-        self.room.toast(self.t("decision.logged", file=display(path)))
+        self.room.toast(self.t("decision.logged", file=self.paths.display(path)))
         self.finish(answer)

@@ -17,16 +17,12 @@ from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.core.records import Seat
 from crucible_tui.ui.dialogs.base import Dialog, box, button
 from crucible_tui.ui.widgets.block_view import BlockView
+from crucible_tui.ui.widgets.code import CodeView, as_target
 from crucible_tui.ui.widgets.inputs import Choice, Composer
 from crucible_tui.views.blocks import Line
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
-    from crucible_tui.ui.widgets.code import CodeView
-
-
-def as_written(text: str) -> Message:
-    return Message.of("plain.text", text=text)
 
 
 class FormDialog(Dialog[Answer]):
@@ -64,8 +60,6 @@ class FormDialog(Dialog[Answer]):
         hint = self.t("dialog.read" if self.form.diffs else "dialog.hint")
         with box(self.words("title"), hint, "-code" if self.form.diffs else ""):
             if self.form.diffs:
-                from crucible_tui.ui.widgets.code import CodeView, as_target
-
                 first = self.form.fields[0].value if self.form.fields else ""
                 diffs = self.form.diffs
                 self.code = CodeView(as_target(diffs.get(first, next(iter(diffs.values())))))
@@ -103,8 +97,6 @@ class FormDialog(Dialog[Answer]):
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
         if self.code and event.value in self.form.diffs:
-            from crucible_tui.ui.widgets.code import as_target
-
             self.code.show(as_target(self.form.diffs[event.value]))
 
     def action_read(self, direction: int) -> None:

@@ -14,8 +14,8 @@ from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
 from crucible_tui.core.lane import LaneInfo
+from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
-from crucible_tui.storage.locales import Strings
 from crucible_tui.ui.base import available
 from crucible_tui.ui.dialogs.base import Dialog, box
 

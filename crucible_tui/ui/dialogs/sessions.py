@@ -1,21 +1,20 @@
-"""The dialogs that take a path: export, fork, and attaching a document to a review."""
+"""The dialogs that take a path: export and fork."""
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Answer, Field, Form
-from crucible_tui.formats import format_named
+from crucible_tui.formats.catalogue import (
+    format_named,
+)
+from crucible_tui.formats.request import SharedOptions
 from crucible_tui.service.export import SUFFIXES, export_to_folder
 from crucible_tui.service.fork import plan_fork
-from crucible_tui.service.request import SessionRequest
-from crucible_tui.storage.files import read_text
-from crucible_tui.storage.paths import display
 from crucible_tui.storage.session_log import Log
-from crucible_tui.ui.dialogs.form import FormDialog, as_written
+from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import lane_options
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 def typed_path(written: str) -> Path:
     """A path as people type it, or drop it on a terminal."""
-    return Path(os.path.expanduser(written.strip("\"'")))
+    return Path(written.strip("\"'"))
 
 
 class ExportDialog(FormDialog):
@@ -40,20 +39,9 @@ class ExportDialog(FormDialog):
         super().__init__(Form("", "export", ("yes", "no"), fields=fields, way_out="no"))
 
     def accept(self, answer: Answer) -> None:
-        kind, folder = answer.values["to"], typed_path(answer.values["folder"]).absolute()
+        kind, folder = answer.values["to"], self.paths.locate(typed_path(answer.values["folder"]))
         path = export_to_folder(self.room.installation, self._log_to_export, kind, folder)
-        self.room.toast(self.t("export.written", file=display(path)))
-        self.finish(answer)
-
-
-class AttachDialog(FormDialog):
-    def __init__(self) -> None:
-        file = Field("file", Message.of("form.attach.file"))
-        super().__init__(Form("", "attach", ("yes", "no"), fields=(file,), way_out="no"))
-
-    def accept(self, answer: Answer) -> None:
-        if answer.values["file"]:
-            read_text(typed_path(answer.values["file"]))
+        self.room.toast(self.t("export.written", file=self.paths.display(path)))
         self.finish(answer)
 
 
@@ -64,7 +52,7 @@ class ForkDialog(FormDialog):
             (str(n), Message.of("room.round", round=n)) for n in range(1, state.last_round + 1)
         ]
         seats = [(seat.id, Message.of("seat.named", seat=seat.id)) for seat in state.table]
-        lanes = [(name, as_written(label)) for name, label in lane_options(self.room)]
+        lanes = [(name, Message.plain(label)) for name, label in lane_options(self.room)]
         argues = format_named(state.brief.format).last_argument > 0
         fields = (
             Field(
@@ -90,9 +78,9 @@ class ForkDialog(FormDialog):
     def accept(self, answer: Answer) -> None:
         given = answer.values
         lane, seat, after = given["lane"], given["seat"], int(given["after"])
-        request = SessionRequest(
-            arguments=tuple(filter(None, [given.get("argument")])),
-            context=(typed_path(given["context"]),) if given["context"] else (),
+        request = SharedOptions(
+            arguments=list(filter(None, [given.get("argument")])),
+            context=[typed_path(given["context"])] if given["context"] else [],
             model=lane if lane and not seat else None,
             seats={seat: lane} if lane and seat else {},
         )

@@ -11,7 +11,6 @@ from textual.widgets import Button
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.lanes.models import Progress
-from crucible_tui.storage.paths import display
 from crucible_tui.ui.dialogs.base import Dialog, box, button
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.widgets.bars import Bar
@@ -46,7 +45,10 @@ class SetupDialog(Dialog[bool]):
             Line(t("setup.embedded_how", models=", ".join(offers))),
             Heading(t("setup.own")),
             Line(t("setup.key"), bullet=True),
-            Line(t("setup.address", file=display(installation.paths.config_file)), bullet=True),
+            Line(
+                t("setup.address", file=self.paths.display(installation.paths.config_file)),
+                bullet=True,
+            ),
         ]
 
     def compose(self) -> ComposeResult:

@@ -6,17 +6,19 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from crucible_tui.core.state import State
+from crucible_tui.formats.catalogue import (
+    report_of,
+)
 from crucible_tui.ui.base import Page
-from crucible_tui.ui.dialogs.reading import follow
+from crucible_tui.ui.links import follow
 from crucible_tui.ui.screens.stage import masthead
-from crucible_tui.ui.screens.verdict import verdict_plate
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.chart import support_chart
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
+from crucible_tui.ui.widgets.verdict_plate import verdict_plate
 from crucible_tui.views.blocks import Heading, Line
 from crucible_tui.views.comparison import differences
-from crucible_tui.views.ruling import detail_blocks, lead_blocks
 
 
 class Comparison(Page):
@@ -46,20 +48,20 @@ class Comparison(Page):
         self._sides["fork"].show(self._blocks("fork", fork, parent))
 
     def _blocks(self, name: str, state: State, other: State) -> list[Drawable]:
-        t, turn = self.t, state.ruling
+        t, turn, report = self.t, state.ruling, report_of(state, self.t)
         own: list[Drawable] = [*differences(state, other, t)]
         own = [Heading(t("compare.only_here")), *own] if own else []
         return [
             Heading(t(f"compare.{name}")),
-            Canvas(lambda width: verdict_plate(state, t, self.colours, width)),
+            Canvas(lambda width: verdict_plate(report, self.colours, width)),
             *support_chart(state, t, self.colours),
             *own,
-            *([Heading(t("verdict.title")), *lead_blocks(turn, state, t)] if turn else []),
+            *([Heading(t("verdict.title")), *report.lead(turn)] if turn else []),
             *([Line(t("compare.chance"), tone="muted")] if name == "fork" else []),
-            *(detail_blocks(turn, state, t) if turn else []),
+            *report.details(turn),
         ]
 
-    def on_document_followed(self, event: BlockView.Followed) -> None:
+    def on_block_view_followed(self, event: BlockView.Followed) -> None:
         follow(
             self, self._states["parent" if self._sides["parent"].has_focus else "fork"], event.link
         )

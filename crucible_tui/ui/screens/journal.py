@@ -7,6 +7,9 @@ from textual.app import ComposeResult
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Answer, Field, Form
+from crucible_tui.formats.catalogue import (
+    hue_of,
+)
 from crucible_tui.service.journal import (
     SCORES,
     JournalRow,
@@ -15,16 +18,14 @@ from crucible_tui.service.journal import (
     read_journal,
     record_outcome,
 )
-from crucible_tui.storage.paths import display
 from crucible_tui.ui.base import Page, RoomNode
-from crucible_tui.ui.dialogs.form import FormDialog, as_written
+from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable
 from crucible_tui.ui.widgets.rows import Rows, columns
 from crucible_tui.views.blocks import Heading, Line
-from crucible_tui.views.ruling import hue_of
 
 _SCORE_HUES = {"hit": "green", "partial": "amber", "miss": "red"}
 
@@ -48,9 +49,9 @@ def decision_line(part: RoomNode, entry: JournalRow, width: int) -> Text:
 class OutcomeDialog(FormDialog):
     def __init__(self, entry: JournalRow) -> None:
         self._entry, t = entry, self.t
-        remarks = [as_written(entry["question"])]
+        remarks = [Message.plain(entry["question"])]
         if entry["prediction"]:
-            remarks.append(as_written(f"{t('column.prediction')}: {entry['prediction']}"))
+            remarks.append(Message.plain(f"{t('column.prediction')}: {entry['prediction']}"))
         if missing := ", ".join(t(f"column.{name}") for name in entry.missing_columns):
             remarks.append(Message.of("journal.adds_columns", names=missing))
         scores = tuple((name, Message.of(f"score.{name}")) for name in SCORES)
@@ -65,7 +66,7 @@ class OutcomeDialog(FormDialog):
         record_outcome(
             self.room.installation, self._entry, answer.values["outcome"], answer.values["score"]
         )
-        self.room.toast(self.t("journal.recorded", file=display(self._entry.file)))
+        self.room.toast(self.t("journal.recorded", file=self.paths.display(self._entry.file)))
         self.finish(answer)
 
 
@@ -87,7 +88,7 @@ class JournalScreen(Page):
         with self.reporting():
             self.rows.show(read_journal(self.room.installation))
 
-    def on_rows_moved(self) -> None:
+    def on_rows_highlighted(self) -> None:
         self.redraw()
 
     def redraw(self) -> None:
@@ -101,7 +102,7 @@ class JournalScreen(Page):
         lines = [Line(t.render(remark), tone="warn") for remark in entry.remarks] if entry else []
         for name in ("question", "prediction", "outcome") if entry else ():
             lines += [Line(entry[name], t(f"column.{name}"))] if entry[name] else []
-        lines += [Line(display(entry.file), tone="muted")] if entry else []
+        lines += [Line(self.paths.display(entry.file), tone="muted")] if entry else []
         self._about.show(lines, from_top=True)
         self.refresh_bindings()
 

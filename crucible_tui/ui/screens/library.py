@@ -11,13 +11,18 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Input
 
+from crucible_tui.core.messages import Message
 from crucible_tui.core.text import clean
-from crucible_tui.formats import NAMES
-from crucible_tui.service.request import SessionRequest
+from crucible_tui.formats.catalogue import (
+    all_formats,
+    hue_of,
+)
+from crucible_tui.service.library import delete_session, library_of
 from crucible_tui.storage.library import SessionSummary
 from crucible_tui.storage.session_log import Log, read_log
 from crucible_tui.ui.base import Page, RoomNode
-from crucible_tui.ui.dialogs.form import as_written, confirmed
+from crucible_tui.ui.dialogs.form import confirmed
+from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
 from crucible_tui.ui.screens.stage import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
@@ -25,7 +30,6 @@ from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.rows import Rows, columns
 from crucible_tui.views.blocks import Line
 from crucible_tui.views.listing import session_row
-from crucible_tui.views.ruling import hue_of
 
 _AT_A_TIME = 100
 
@@ -75,7 +79,7 @@ class LibraryScreen(Page):
     def redraw(self) -> None:
         t, entry = self.t, self.rows.chosen
         self._filter.placeholder = t("library.filter")
-        kinds = [("", t("library.all")), *((name, t(f"format.{name}")) for name in NAMES)]
+        kinds = [("", t("library.all")), *((name, t(f"format.{name}")) for name in all_formats())]
         self._kind.offer(t("home.format"), kinds, self._kind.value)
         if entry:
             lines = [Line(entry.question), Line(entry.reasoning or entry.id, tone="muted")]
@@ -88,7 +92,7 @@ class LibraryScreen(Page):
 
     def _load(self, index: int | None = None) -> None:
         async def read() -> None:
-            library, query = self.room.installation.library, clean(self._filter.value)
+            library, query = library_of(self.room.installation), clean(self._filter.value)
             entries = await asyncio.to_thread(
                 library.entries, query, format_name=self._kind.value, limit=self._limit
             )
@@ -104,7 +108,7 @@ class LibraryScreen(Page):
     def on_choice_changed(self) -> None:
         self.on_input_changed()
 
-    def on_rows_moved(self) -> None:
+    def on_rows_highlighted(self) -> None:
         self.redraw()
         if self.rows.index >= self._limit - 20:
             self._limit *= 4
@@ -130,25 +134,25 @@ class LibraryScreen(Page):
             act(read_log(self.room.installation.store.path_of(self.rows.chosen.id)))
 
     def action_open(self) -> None:
-        self._with_log(lambda log: self.room.replay(log, search=clean(self._filter.value).strip()))
+        self._with_log(
+            lambda log: self.room.launcher.replay(log, search=clean(self._filter.value).strip())
+        )
 
     def action_resume(self) -> None:
-        self._with_log(lambda log: self.room.launcher.resume(log, SessionRequest()))
+        self._with_log(self.room.launcher.resume)
 
     def action_fork(self) -> None:
-        from crucible_tui.ui.dialogs.sessions import offer_fork
-
         self._with_log(lambda log: offer_fork(self.room, log, min(log.state().last_round, 1)))
 
     def action_export(self) -> None:
-        from crucible_tui.ui.dialogs.sessions import ExportDialog
-
         self._with_log(lambda log: self.app.push_screen(ExportDialog(log)))
 
     def action_delete(self) -> None:
         async def steps(entry: SessionSummary) -> None:
-            if await confirmed(self.room, "delete", as_written(entry.question), default_yes=False):
-                self.room.installation.delete_session(entry.id)
+            if await confirmed(
+                self.room, "delete", Message.plain(entry.question), default_yes=False
+            ):
+                delete_session(self.room.installation, entry.id)
                 self._load()
 
         self.room.spawn(steps(self.rows.chosen))

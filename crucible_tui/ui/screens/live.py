@@ -18,9 +18,7 @@ from crucible_tui.core.questions import (
     Answer,
     Form,
 )
-from crucible_tui.engine.session import Session
 from crucible_tui.service.plan import Plan
-from crucible_tui.service.request import SessionRequest
 from crucible_tui.ui.controller import RoomController, RoomState, Severity
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
@@ -44,17 +42,16 @@ class LiveRoom(Stage):
         "room.back",
     )
 
-    def __init__(
-        self, session: Session, plan: Plan | None, request: SessionRequest, then: str = ""
-    ) -> None:
+    def __init__(self, plan: Plan) -> None:
+        launcher = self.room.launcher
+        self.controller = RoomController(self, launcher.service, plan, launcher.cleared)
+        self.session = session = self.controller.session
         super().__init__(session.state)
-        self.session, self._plan, self._then = session, plan, then
-        app = self.room
-        self.controller = RoomController(self, app.installation, app.launcher, session, request)
+        self._plan = plan
         self.turns, self.live = self.state.in_order(), session.live
         self.page = self.pages()[-1]
         self.composer = Composer()
-        self.composer.display = self.state.brief.options.get("mode") == "participatory"
+        self.composer.display = self.report.takes_arguments
         self._looking_back = False
         self._flying: set[str] = set()
         # A turn may begin and end between two frames, and the room must still turn to it.
@@ -82,9 +79,6 @@ class LiveRoom(Stage):
         self.session.listeners.clear()
         parting = await self.controller.close()
         self.room.parting_words, self.room.exit_status = parting.words, parting.exit_status
-
-    def proceed(self) -> None:
-        self.controller.start(self._then)
 
     @property
     def busy(self) -> bool:
@@ -191,7 +185,7 @@ class LiveRoom(Stage):
         super().turn_to(page)
 
     def facts(self) -> list[str]:
-        mode = self.state.mode
+        mode = self.report.mode
         clock = "{}:{:02}".format(*divmod(int(self._seconds), 60))
         modes = [self.t.name_of("mode", str(mode))] if mode else []
         return [*super().facts(), *modes, clock, *spending(self, self.state.usage)]
@@ -203,11 +197,14 @@ class LiveRoom(Stage):
         if state.status == "finished" and state.ruling_seat is None and not self.page[0]:
             return live_words.hints_for_one_voice(state, t)
         opening = self.page == (False, 1) and len(self.pages()) == 1 and not state.ruling
-        announced = live_words.announced(self._plan, state, t) if opening else []
+        announced = live_words.announced(self._plan, state, t, self.paths) if opening else []
         return [*super().banner_blocks(), *announced]
 
     def notice_blocks(self) -> list[b.Block]:
-        return [*super().notice_blocks(), *live_words.announced(self._plan, self.state, self.t)]
+        return [
+            *super().notice_blocks(),
+            *live_words.announced(self._plan, self.state, self.t, self.paths),
+        ]
 
     def status(self) -> Text:
         t, colours = self.t, self.colours

@@ -6,10 +6,11 @@ from rich.text import Text
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.state import State
+from crucible_tui.core.strings import Strings
 from crucible_tui.engine.session import Session
 from crucible_tui.service.announcement import announcement
 from crucible_tui.service.plan import Plan
-from crucible_tui.storage.locales import Strings
+from crucible_tui.storage.paths import Paths
 from crucible_tui.ui.colours import Colours
 from crucible_tui.views import blocks as b
 
@@ -18,8 +19,8 @@ _HINTS = ("notice.solo", "notice.single_voice")
 _MOVES = ("notice.SHIFTED", "notice.PARTIALLY_CONCEDED", "notice.converged")
 
 
-def announced(plan: Plan | None, state: State, t: Strings) -> list[b.Block]:
-    lines = announcement(plan, t) if plan else []
+def announced(plan: Plan, state: State, t: Strings, paths: Paths) -> list[b.Block]:
+    lines = announcement(plan, t, paths) if plan.seats else []
     told = [t.render(n, state.seats) for n in state.notices if n.key in _SAID_AT_THE_START]
     return [b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])]
 

@@ -15,14 +15,14 @@ from textual.widgets import Input
 
 from crucible_tui.core.records import Turn
 from crucible_tui.core.text import clean, fold
-from crucible_tui.service.request import SessionRequest
 from crucible_tui.storage.session_log import Log
-from crucible_tui.ui.dialogs.reading import quoted_words
+from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
+from crucible_tui.ui.links import quoted_words
 from crucible_tui.ui.playback import Playback
 from crucible_tui.ui.screens.stage import PageKey, Stage, page_of
+from crucible_tui.ui.screens.verdict import VerdictScreen
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.views import blocks as b
-from crucible_tui.views.ruling import headline, hue_of
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _FRAME = 1 / 15
@@ -85,10 +85,10 @@ class Replay(Stage):
         if self.position >= len(self.steps) - 1 and state.status != "finished":
             reasons = [t.render(reason, state.seats) for reason in state.reasons]
             lines.append(b.Line(" ".join([t("replay.unfinished"), *reasons]), tone="warn"))
-        if self.turns and (turn := self.turns[-1]).ruling and turn.seat not in self.table.standings:
-            words = str(turn.ruling.get("reasoning") or turn.ruling.get("rationale") or "")
-            hue = hue_of(str(turn.ruling.get("verdict")))
-            return [b.Line(words, f"◈ {headline(state, t, turn)}", tone=hue), *lines]
+        last, report = self.turns[-1] if self.turns else None, self.report
+        if last and (ruling := report.ruling_in(last)) and last.seat not in self.table.standings:
+            words, verdict = report.reasoning(ruling) or "", f"◈ {report.headline(last)}"
+            return [b.Line(words, verdict, tone=report.hue(last)), *lines]
         return [*lines, *super().banner_blocks()]
 
     def status(self) -> Text:
@@ -149,7 +149,7 @@ class Replay(Stage):
     def action_change(self) -> None:
         self._seek(self._where(lambda turn: turn.moved), 1, self.t("replay.no_change"))
 
-    def on_document_followed(self, event: BlockView.Followed) -> None:
+    def on_block_view_followed(self, event: BlockView.Followed) -> None:
         link = event.link
         if isinstance(link, b.Quotation) and (found := self._where(lambda t: t.id == link.source)):
             event.prevent_default()
@@ -266,24 +266,18 @@ class Replay(Stage):
     # Leaving
 
     def action_verdict(self) -> None:
-        from crucible_tui.ui.screens.verdict import VerdictScreen
-
         self.app.push_screen(VerdictScreen(self.record, marks=self.marks))
 
     def action_fork(self) -> None:
-        from crucible_tui.ui.dialogs.sessions import offer_fork
-
         followup, number = self.page
         last = self.state.last_round
         offer_fork(self.room, self.record, last if followup else min(number, last))
 
     def action_export(self) -> None:
-        from crucible_tui.ui.dialogs.sessions import ExportDialog
-
         self.app.push_screen(ExportDialog(self.record))
 
     def action_resume(self) -> None:
-        self.room.launcher.resume(self.record, SessionRequest())
+        self.room.launcher.resume(self.record)
 
     def action_leave(self) -> None:
         if self.table.zoomed:

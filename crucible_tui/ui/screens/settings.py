@@ -6,7 +6,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from crucible_tui.storage.paths import display
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.dialogs.pickers import lane_options
@@ -73,7 +72,8 @@ class SettingsScreen(Page):
                 Heading(t("settings.lanes")),
                 *(Line(about, name, bullet=True) for name, _, about in listed),
                 Line(
-                    t("settings.more", file=display(installation.paths.config_file)), tone="muted"
+                    t("settings.more", file=self.paths.display(installation.paths.config_file)),
+                    tone="muted",
                 ),
             ]
         )

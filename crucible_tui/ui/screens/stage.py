@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,21 +11,21 @@ from textual.app import ComposeResult
 from crucible_tui.core.records import USER, Turn, Usage
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.core.text import one_line
+from crucible_tui.engine.session import LiveTurn
+from crucible_tui.formats.catalogue import (
+    report_of,
+)
 from crucible_tui.ui.base import Page, RoomNode
-from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
+from crucible_tui.ui.dialogs.reading import ReadingDialog
+from crucible_tui.ui.links import follow
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
+from crucible_tui.ui.widgets.code import CodeView
 from crucible_tui.ui.widgets.lines import fitted, spread
 from crucible_tui.ui.widgets.pane import Standing
 from crucible_tui.ui.widgets.pane_grid import PaneGrid
 from crucible_tui.views import blocks as b
-from crucible_tui.views.grading import outcome_blocks, readout
 from crucible_tui.views.plain import turn_as_text
-from crucible_tui.views.ruling import headline, hue_of
-
-if TYPE_CHECKING:
-    from crucible_tui.engine.session import LiveTurn
-    from crucible_tui.ui.widgets.code import CodeView
 
 # A page is a round, or a follow-up: (is a follow-up, number).
 PageKey = tuple[bool, int]
@@ -65,7 +64,7 @@ class Stage(Page):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.state = state
+        self.state, self.report = state, report_of(state, self.t)
         self.turns: list[Turn] = []
         self.live: Mapping[str, LiveTurn] = {}
         self.page: PageKey = (False, 1)
@@ -82,14 +81,10 @@ class Stage(Page):
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.banner)
-        if "target" in self.state.brief.options:
-            from crucible_tui.ui.dialogs.code import code_of
-            from crucible_tui.ui.widgets.code import CodeView
-
-            if target := code_of(self.state):
-                self.target_view = CodeView(target, id="target")
-                self.target_view.can_focus = False
-                yield self.target_view
+        if target := self.report.target():
+            self.target_view = CodeView(target, id="target")
+            self.target_view.can_focus = False
+            yield self.target_view
         yield from (self.table, self.timeline)
         yield from self.compose_controls()
         yield self.footer
@@ -116,6 +111,7 @@ class Stage(Page):
     def redraw(self) -> None:
         if not self.is_attached:
             return
+        self.report.t = self.t
         self.table.present(self._standings(), self.marks)
         blocks = self.banner_blocks()
         if (blocks, self.marks) != (self.banner.blocks, self.banner.marks):
@@ -129,7 +125,7 @@ class Stage(Page):
         standings = {seat.id: Standing(seat) for seat in ([] if page[0] else state.speakers)}
         in_flight = [live for live in self.live.values() if page_of(live) == page]
         # Where each round has its ruling, as in the code moves, the ruling seat has a pane too.
-        if state.writes_code and state.ruling_seat and not page[0]:
+        if self.report.rules_each_round and state.ruling_seat and not page[0]:
             standings[state.ruling_seat.id] = Standing(state.ruling_seat)
         if page[0]:
             asked = [turn.to or "" for turn in self.turns if page_of(turn) == page]
@@ -161,18 +157,7 @@ class Stage(Page):
             b.Line(one_line(turn.text), b.title_of(turn, self.state, self.t), tone="accent")
             for turn in arguments
         ]
-        return [*lines, *(self._readout() if self.state.writes_code and not followup else [])]
-
-    def _readout(self) -> list[b.Block]:
-        """A code move's round, cap and latest verdict, or how it ended."""
-        state, t = self.state, self.t
-        if state.facts.get("stop") and len(self.turns) >= len(state.turns):
-            ending = outcome_blocks(state, t)[0]
-            words = ending.text if isinstance(ending, b.Line) else ""
-            return [b.Line(words, f"■ {headline(state, t)}", tone=hue_of(state.result))]
-        latest = [headline(state, t, turn) for turn in self.turns if turn.ruling][-1:]
-        parts = [readout(state, t, self.page[1]), *(t("code.latest", verdict=v) for v in latest)]
-        return [b.Line(" · ".join(filter(None, parts)), tone="cyan")] if any(parts) else []
+        return [*lines, *([] if followup else self.report.banner(self.turns, number))]
 
     def _draw_timeline(self, width: int) -> Text:
         colours, pages, status = self.colours, self.pages(), self.status()
@@ -218,7 +203,7 @@ class Stage(Page):
     def action_copy(self) -> None:
         standing = self.table.standings.get(self.table.current)
         if standing and standing.turn:
-            self.room.copy(turn_as_text(standing.turn, self.state, self.t))
+            self.room.copy(turn_as_text(standing.turn, self.report))
 
     def notice_blocks(self) -> list[b.Block]:
         told = [b.Line(self.t.render(n, self.state.seats), bullet=True) for n in self.state.notices]
@@ -232,7 +217,7 @@ class Stage(Page):
     def action_notices(self) -> None:
         self.app.push_screen(ReadingDialog(self.t("key.room.notices"), self.notice_blocks()))
 
-    def on_document_followed(self, event: BlockView.Followed) -> None:
+    def on_block_view_followed(self, event: BlockView.Followed) -> None:
         link, view = event.link, self.target_view
         if view and view.size.height and not isinstance(link, b.Quotation) and link.place:
             view.go(link.place)
@@ -248,7 +233,7 @@ class Stage(Page):
 
     def can(self, action: str) -> bool:
         if action == "code":
-            return bool(self.target_view or (self.state.writes_code and self._change_in_focus()))
+            return bool(self.target_view or self._change_in_focus())
         return True
 
     def action_code(self) -> None:

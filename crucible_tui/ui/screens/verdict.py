@@ -2,55 +2,40 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from crucible_tui.core import limits
 from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Field, Form
-from crucible_tui.core.state import FOLLOWUP, State
-from crucible_tui.formats import NAMES, format_named
-from crucible_tui.service.request import SessionRequest
-from crucible_tui.storage.locales import Strings
+from crucible_tui.core.state import FOLLOWUP
+from crucible_tui.formats.catalogue import (
+    all_formats,
+    report_of,
+)
+from crucible_tui.service.decisions import logged_in
+from crucible_tui.service.fork import parent_of
+from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.base import Page
-from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.controller import RoomController
+from crucible_tui.ui.dialogs.code import ApplyDialog
+from crucible_tui.ui.dialogs.decision import DecisionDialog
 from crucible_tui.ui.dialogs.form import ask_form
 from crucible_tui.ui.dialogs.pickers import Picker
-from crucible_tui.ui.dialogs.reading import ReadingDialog, follow
+from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
+from crucible_tui.ui.links import follow, show_turn
+from crucible_tui.ui.screens.compare import Comparison
 from crucible_tui.ui.screens.stage import masthead, spending
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.chart import support_chart
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
+from crucible_tui.ui.widgets.verdict_plate import verdict_plate
 from crucible_tui.views import blocks as b
-from crucible_tui.views.grading import outcome_blocks
 from crucible_tui.views.markdown import verdict_as_markdown
-from crucible_tui.views.ruling import (
-    caveats,
-    detail_blocks,
-    earlier_grades,
-    headline,
-    hue_of,
-    lead_blocks,
-    record_blocks,
-)
 
 _TWO_COLUMNS = 120
-_BESIDE = ("evolution", "prediction")
-
-
-def verdict_plate(state: State, t: Strings, colours: Colours, width: int) -> list[Text]:
-    hue, word = hue_of(state.result), f"  {headline(state, t)}  "
-    gloss = t(key) if t.has(key := f"gloss.{state.result}") else ""
-    edge, cells = colours.ink(hue), Text(word).cell_len
-    middle = Text.assemble((word, colours.solid(hue)), "  ", (gloss, edge))
-    middle = middle if middle.cell_len <= width else middle[: len(word)]
-    return [Text("▄" * cells, edge), middle, Text("▀" * cells, edge)]
 
 
 class VerdictScreen(Page):
@@ -74,8 +59,10 @@ class VerdictScreen(Page):
         super().__init__()
         self.record, self.controller, self._then, self._marks = record, controller, then, marks
         self.state = controller.session.state if controller else record.state()
-        name = self.state.brief.format
-        self.format = format_named(name) if name in NAMES and not record.problems else None
+        self.report = report_of(self.state, self.t)
+        self.format = all_formats().get(self.state.brief.format)
+        self._has_code = bool(self.report.change or self.report.target())
+        self._own_actions = self.report.actions()
         self.ruling, self.aside = BlockView(id="ruling"), BlockView(id="aside")
 
     def compose(self) -> ComposeResult:
@@ -103,8 +90,7 @@ class VerdictScreen(Page):
 
     def _opened(self, then: str) -> RoomController | None:
         if self.controller is None:
-            launcher = self.room.launcher
-            launcher.once(partial(launcher.reopened, self.record, SessionRequest(), then))
+            self.room.launcher.resume(self.record, then=then)
         return self.controller
 
     def on_resize(self) -> None:
@@ -114,81 +100,67 @@ class VerdictScreen(Page):
         self.redraw()
 
     def redraw(self) -> None:
-        state, t, turn = self.state, self.t, self.state.ruling
+        state, t, turn, report = self.state, self.t, self.state.ruling, self.report
+        report.t, self._own_actions = t, report.actions()
         wide = self.app.size.width >= _TWO_COLUMNS
-        lead = lead_blocks(turn, state, t) if turn else []
-        later = _BESIDE if wide else ()
-        details = detail_blocks(turn, state, t, without=later) if turn else []
-        notes = caveats(state, t)
+        later = report.beside if wide else ()
+        lead, details, notes = (
+            report.lead(turn),
+            report.details(turn, without=later),
+            report.caveats(),
+        )
         warnings = [note for note in notes if note.tone == "warn"]
         quiet: list[Drawable] = [note for note in notes if note.tone != "warn"]
-        side: list[Drawable] = [*record_blocks(state, t), *earlier_grades(state, t)]
+        side: list[Drawable] = [*report.record()]
         side += support_chart(state, t, self.colours)
-        side += detail_blocks(turn, state, t, only=later) if turn and later else []
+        side += report.details(turn, only=later) if later else []
         side += [b.Heading(t("ruling.about")), *quiet] if quiet else []
         self.aside.display = wide and bool(side)
-        main = [Canvas(self._headline), *outcome_blocks(state, t), *lead, *warnings, *details]
+        main = [Canvas(self._headline), *report.ending(), *lead, *warnings, *details]
         self.ruling.show(
             [*main, *([] if self.aside.display else side), *self._followups()], self._marks
         )
         self.aside.show(side, self._marks)
 
     def _headline(self, width: int) -> list[Text]:
-        return verdict_plate(self.state, self.t, self.colours, width)
+        return verdict_plate(self.report, self.colours, width)
 
     def _followups(self) -> list[Drawable]:
         blocks: list[Drawable] = []
         for turn in self.state.spoken():
             if turn.phase == FOLLOWUP:
                 title = b.Heading(b.title_of(turn, self.state, self.t))
-                blocks += [title, *b.turn_blocks(turn, self.state, self.t)]
+                blocks += [title, *self.report.turn_blocks(turn)]
         return blocks
 
-    def on_document_followed(self, event: BlockView.Followed) -> None:
+    def on_block_view_followed(self, event: BlockView.Followed) -> None:
         follow(self, self.state, event.link)
 
     def can(self, action: str) -> bool:
-        from crucible_tui.service.decisions import logged_in
-
-        state, chosen = self.state, self.format if self.state.status == "finished" else None
+        state = self.state
+        settled = state.status == "finished" and not self.record.problems
+        chosen = self.format if settled else None
         match action:
+            case "apply" | "fix" | "again" | "another_round":
+                return chosen is not None and action in self._own_actions
+            case "last_word":
+                return action in self._own_actions
             case "log":
                 return bool(chosen and chosen.logs_decisions and not logged_in(state))
-            case "another_round":
-                return bool(chosen and chosen.can_go_on and state.last_round < limits.ROUNDS)
-            case "apply":
-                return bool(
-                    chosen
-                    and state.facts.get("stop") == "pass"
-                    and not state.facts.get("delivered")
-                )
-            case "fix":
-                return bool(chosen and state.ruling and (state.ruling.ruling or {}).get("blocking"))
-            case "again":
-                return bool(
-                    chosen
-                    and ("source" in state.brief.options or state.writes_code)
-                    and state.result not in ("pass", "unverified")
-                )
-            case "code":
-                return "target" in state.brief.options or bool(state.facts.get("change"))
-            case "last_word":
-                return "objections" in state.facts
             case "ask":
                 return chosen is not None
+            case "code":
+                return self._has_code
             case "fork":
-                return state.brief.format in NAMES
+                return self.format is not None
             case "compare":
-                parent = state.began.parent
+                parent, store = state.began.parent, self.room.installation.store
                 return parent is not None and (
-                    parent in self.room.parents
-                    or self.room.installation.store.path_of(parent).exists()
+                    parent in self.room.launcher.parents or store.path_of(parent).exists()
                 )
         return True
 
     def action_log(self, unasked: bool = False) -> None:
-        from crucible_tui.ui.dialogs.decision import DecisionDialog
-
         if controller := self._opened("log"):
             self.app.push_screen(
                 DecisionDialog(
@@ -197,25 +169,27 @@ class VerdictScreen(Page):
             )
 
     def action_apply(self, unasked: bool = False) -> None:
-        from crucible_tui.ui.dialogs.code import ApplyDialog
-
         if controller := self._opened("apply"):
             self.app.push_screen(ApplyDialog(controller.session, unasked=unasked))
 
-    def action_fix(self) -> None:
-        from crucible_tui.service.rerun import fix_request
+    def _follow_on(self, action: str) -> None:
+        assert self.format
+        installation = self.room.installation
+        own, lookup = (
+            installation.store.made_here(self.record.path),
+            InstallationLookup(installation),
+        )
+        with self.reporting():
+            self.room.launcher.start(self.format.follow_ons[action](self.state, lookup, own))
 
-        self.room.launcher.start(fix_request(self.room.installation, self.state))
+    def action_fix(self) -> None:
+        self._follow_on("fix")
 
     def action_again(self) -> None:
-        from crucible_tui.service.rerun import again
-
-        installation = self.room.installation
-        own = installation.store.made_here(self.record.path)
-        self.room.launcher.start(again(installation, self.state, own=own))
+        self._follow_on("again")
 
     def action_code(self) -> None:
-        follow(self, self.state, b.Line("", place="", within=self.state.fact("change", str)))
+        follow(self, self.state, b.Line("", place="", within=self.report.change))
 
     def action_last_word(self) -> None:
         async def steps() -> None:
@@ -225,23 +199,17 @@ class VerdictScreen(Page):
                 t("key.verdict.last_word"), [(seat, t.seat(seat, state.seats)) for seat in last]
             )
             if turn := last.get(await self.app.push_screen_wait(picker)):
-                title, blocks = b.title_of(turn, state, t), b.turn_blocks(turn, state, t)
-                self.app.push_screen(ReadingDialog(title, blocks, state=state))
+                show_turn(self, state, turn)
 
         self.room.spawn(steps())
 
     def action_compare(self) -> None:
-        from crucible_tui.service.fork import parent_of
-        from crucible_tui.ui.screens.compare import Comparison
-
         with self.reporting():
-            parent = self.room.parents.get(self.state.began.parent or "")
+            parent = self.room.launcher.parents.get(self.state.began.parent or "")
             if parent := parent or parent_of(self.room.installation, self.state):
                 self.app.push_screen(Comparison(parent, self.state))
 
     def action_fork(self) -> None:
-        from crucible_tui.ui.dialogs.sessions import offer_fork
-
         offer_fork(self.room, self.record, max(self.state.last_round - 1, 1))
 
     def action_ask(self) -> None:
@@ -269,23 +237,19 @@ class VerdictScreen(Page):
             controller.another_round()
 
     def action_copy(self) -> None:
-        self.room.copy(verdict_as_markdown(self.state, self.t))
+        self.room.copy(verdict_as_markdown(self.report))
 
     def action_export(self) -> None:
-        from crucible_tui.ui.dialogs.sessions import ExportDialog
-
         self.app.push_screen(ExportDialog(self.record))
 
     def action_back(self) -> None:
         self.app.pop_screen()
 
     def label_of(self, action: str) -> str:
-        if action == "verdict.leave" and self.controller and self.can("last_word"):
-            return self.t("verdict.accept")
-        if action == "verdict.again" and self.state.writes_code:
-            return self.t("verdict.afresh")
-        leaving = action == "verdict.leave" and not self.controller
-        return super().label_of("replay.leave" if leaving else action)
+        if action == "verdict.leave" and not self.controller:
+            return super().label_of("replay.leave")
+        own = self._own_actions.get(action.removeprefix("verdict."))
+        return self.t(own) if own else super().label_of(action)
 
     def action_leave(self) -> None:
         behind = self.app.screen_stack[-2]

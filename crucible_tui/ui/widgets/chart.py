@@ -8,13 +8,12 @@ from rich.text import Text
 
 from crucible_tui.core.records import Turn
 from crucible_tui.core.state import State
-from crucible_tui.storage.locales import Strings
+from crucible_tui.core.strings import Strings
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.ui.widgets.pane import badge_hue, seat_title, spark
 from crucible_tui.views import blocks as b
-from crucible_tui.views.ruling import histories
 
 _AROUND_A_BAR, _NARROWEST_BAR, _WIDEST_BAR = 8, 3, 14
 
@@ -28,7 +27,7 @@ def support_chart(state: State, t: Strings, colours: Colours) -> list[Drawable]:
 
 
 def _chart(state: State, t: Strings, colours: Colours, width: int) -> list[Text]:
-    rows = {seat: turns for seat, turns in histories(state).items() if seat in state.seats}
+    rows = {seat: turns for seat, turns in b.histories(state).items() if seat in state.seats}
     names = {seat: seat_title(state.seats[seat], t, colours) for seat in rows}
     margin = min(max((name.cell_len for name in names.values()), default=0) + 2, width // 2)
     rounds = sorted({turn.round for turns in rows.values() for turn in turns})

@@ -75,7 +75,7 @@ def _wrapped(
 ) -> list[Strip]:
     first = first or Text()
     rest = rest or Text(" " * first.cell_len)
-    marked = pen.colours.solid("accent") + Style(meta={"marked": True})
+    marked = mark_style(pen.colours)
     if pen.link:
         lit = pen.colours.solid("accent") if pen.link[1] else pen.colours.ink("cyan", bold=True)
         text.highlight_words([pen.link[0]], lit)
@@ -167,6 +167,10 @@ def draw(block: Drawable, pen: Pen, chosen: bool = False) -> list[Strip]:
     if isinstance(block, Prose):
         return list(_prose(block.text, pen, block.place, chosen))
     return _fixed(block, pen, chosen)
+
+
+def mark_style(colours: Colours) -> Style:
+    return colours.solid("accent") + Style(meta={"marked": True})
 
 
 def is_marked(strip: Strip) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 from rich.text import Text
@@ -14,16 +13,16 @@ from crucible_tui.core.reasoning import public_text
 from crucible_tui.core.records import Seat, Turn, in_language
 from crucible_tui.core.speech import Speech, read_speech
 from crucible_tui.core.state import State
-from crucible_tui.storage.locales import Strings
+from crucible_tui.core.strings import Strings
+from crucible_tui.engine.session import LiveTurn
+from crucible_tui.formats.catalogue import (
+    report_of,
+)
 from crucible_tui.ui.colours import BADGE_HUES, Colours
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable
 from crucible_tui.ui.widgets.lines import fitted, spread, strip_of
 from crucible_tui.views import blocks as b
-from crucible_tui.views.ruling import detail_blocks, headline, hue_of, lead_blocks
-
-if TYPE_CHECKING:
-    from crucible_tui.engine.session import LiveTurn
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _STAGE_GLYPHS = {"waiting": "◌", "thinking": "⋯", "speaking": "▸", "retrying": "↻"}
@@ -69,8 +68,8 @@ def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> 
     if turn is None:
         return Text().append(f"◌ {t('stage.waiting')}", colours.ink("muted"))
     if turn.ruling:
-        hue = hue_of(str(turn.ruling.get("verdict")))
-        return Text().append(f"◈ {headline(state, t, turn)}", colours.ink(hue, bold=True))
+        report = report_of(state, t)
+        return Text().append(f"◈ {report.headline(turn)}", colours.ink(report.hue(turn), bold=True))
     words = b.badge_of(turn, t) or t.name_of("phase", turn.phase)
     return Text().append(words, colours.ink(badge_hue(turn), bold=bool(turn.badge or turn.failed)))
 
@@ -140,10 +139,11 @@ class Pane(BlockView):
             text = public_text("".join(live.pieces), partial=True)
             self._speech = read_speech(text, partial=True)
             return [*doing, b.Prose(self._speech.body + " ▍")]
+        report = report_of(self.state, t)
         if turn and turn.ruling:
-            return [*lead_blocks(turn, self.state, t), *detail_blocks(turn, self.state, t)]
+            return [*report.lead(turn), *report.details(turn)]
         if turn:
-            return [*b.turn_blocks(turn, self.state, t)]
+            return [*report.turn_blocks(turn)]
         tagline = in_language(self.standing.seat.persona.tagline, t.language)
         return [b.Line(tagline, tone="muted")]
 

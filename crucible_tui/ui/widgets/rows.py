@@ -40,7 +40,7 @@ class Rows(RoomNode, ScrollView, can_focus=True):
     class Opened(Message):
         item: Any
 
-    class Moved(Message):
+    class Highlighted(Message):
         pass
 
     def __init__(self, draw: Callable[[Any, int], Text], **options: Any) -> None:
@@ -67,7 +67,7 @@ class Rows(RoomNode, ScrollView, can_focus=True):
         if self.size.height:
             self.scroll_to_region(Region(0, self.index, 1, 1), animate=False, immediate=True)
         self.refresh()
-        self.post_message(self.Moved())
+        self.post_message(self.Highlighted())
 
     def action_open(self) -> None:
         if self.items:

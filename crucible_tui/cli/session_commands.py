@@ -1,0 +1,161 @@
+"""The commands that work on a past session."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crucible_tui.cli.console import (
+    FINISHED,
+    Invocation,
+    clean_argument,
+    open_room,
+    piped,
+    show,
+    show_aside,
+)
+from crucible_tui.cli.options import (
+    FILE,
+    Output,
+    complete_session,
+    json_option,
+    lang_option,
+    plain_option,
+    session_argument,
+    session_options,
+    split_output,
+)
+from crucible_tui.cli.unattended import Unattended
+from crucible_tui.formats.catalogue import report_of
+from crucible_tui.formats.lookup import STANDARD_INPUT
+from crucible_tui.service.export import SUFFIXES
+from crucible_tui.service.export import export as exported
+from crucible_tui.service.fork import plan_fork
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.library import read_session
+from crucible_tui.service.lookup import InstallationLookup
+from crucible_tui.service.request import FORK_TAKES, RESUME_TAKES, read_shared, shared_options
+from crucible_tui.service.resume import plan_follow_up, plan_resume
+from crucible_tui.storage.session_log import Log
+from crucible_tui.storage.sessions import SAMPLE_NAME
+from crucible_tui.views.plain import session_as_text
+from crucible_tui.views.result import dumps, result_of
+
+
+def _read_telling_damage(installation: Installation, session: str | None) -> Log:
+    log = read_session(installation, session)
+    for remark in log.remarks:
+        show_aside(installation.strings.render(remark))
+    return log
+
+
+@click.command()
+@session_argument
+@session_options(shared_options(RESUME_TAKES))
+def resume(invocation: Invocation, /, session: str | None, **given: Any) -> int:
+    """Finish a session, repeating no finished call.
+
+    SESSION is an id, the start of one, or a path. The default is the latest.
+    """
+    installation, (options, output) = invocation.installation(given["lang"]), split_output(given)
+    asked, log = (
+        read_shared(installation, options, RESUME_TAKES),
+        read_session(installation, session),
+    )
+    if output.in_room:
+        return open_room(
+            installation, None, lambda room: room.resume(log, asked, from_command_line=True)
+        )
+    return Unattended(installation, output).conduct(partial(plan_resume, installation, log, asked))
+
+
+@click.command()
+@session_argument
+@lang_option
+@plain_option
+@json_option
+@click.pass_obj
+def replay(invocation: Invocation, /, session: str | None, **given: Any) -> int:
+    """Step through a session. `crucible replay sample` needs no model."""
+    installation = invocation.installation(given["lang"])
+    if Output(given["plain"], given["as_json"]).in_room:
+        log = read_session(
+            installation, session or (None if installation.store.ids() else SAMPLE_NAME)
+        )
+        return open_room(installation, None, lambda room: room.replay(log, alone=True))
+    state = _read_telling_damage(installation, session).state()
+    if given["as_json"]:
+        show(dumps(result_of(report_of(state, installation.strings))))
+    else:
+        t = installation.locales[given["lang"] or state.brief.language]
+        show(session_as_text(report_of(state, t)))
+    return FINISHED
+
+
+@click.command()
+@click.argument("session", shell_complete=complete_session)
+@click.option("--after", type=click.IntRange(0), metavar="ROUND", help="Default: the last round.")
+@session_options(shared_options(FORK_TAKES))
+def fork(invocation: Invocation, /, session: str, after: int | None, **given: Any) -> int:
+    """Keep a session's first rounds, change something, and run on.
+
+    --rounds counts the kept rounds too, and the first --argue follows the last of them.
+    """
+    installation, (options, output) = invocation.installation(given["lang"]), split_output(given)
+    asked, log = read_shared(installation, options, FORK_TAKES), read_session(installation, session)
+    if output.in_room:
+        return open_room(
+            installation, None, lambda room: room.fork(log, after, asked, from_command_line=True)
+        )
+    planner = partial(plan_fork, installation, log, after, asked, attended=False)
+    return Unattended(installation, output).conduct(planner)
+
+
+@click.command()
+@click.argument("session", shell_complete=complete_session)
+@click.argument("question")
+@click.option("--to", metavar="SEAT", help="Default: the ruling seat.")
+@session_options(shared_options())
+def ask(
+    invocation: Invocation, /, session: str, question: str, to: str | None, **given: Any
+) -> int:
+    """Put a follow-up question to one seat. The answer joins the session."""
+    installation, (options, output) = invocation.installation(given["lang"]), split_output(given)
+    if question == STANDARD_INPUT:
+        question = InstallationLookup(installation, piped).piped_question()
+    asked, log = read_shared(installation, options), read_session(installation, session)
+    planner = partial(plan_follow_up, installation, log, asked, clean_argument(question), to)
+    return Unattended(installation, output).conduct(planner)
+
+
+@click.command()
+@session_argument
+@click.option(
+    "--to",
+    "kind",
+    type=click.Choice(list(SUFFIXES), case_sensitive=False),
+    help="Default: by the ending of --out, else md. A session is one file that `replay` opens.",
+)
+@click.option("--out", type=FILE, help="Default: standard output.")
+@lang_option
+@click.pass_obj
+def export(
+    invocation: Invocation,
+    /,
+    session: str | None,
+    kind: str | None,
+    out: Path | None,
+    lang: str | None,
+) -> int:
+    """Write a session as Markdown, HTML, JSON or a file to replay."""
+    installation = invocation.installation(lang)
+    out = None if str(out) in ("-", "/dev/stdout") else out
+    text = exported(installation, _read_telling_damage(installation, session), kind, out, lang)
+    show("" if out else text)
+    return FINISHED
+
+
+COMMANDS = [resume, replay, fork, ask, export]

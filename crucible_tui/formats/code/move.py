@@ -1,0 +1,31 @@
+"""What the four moves have in common as formats."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crucible_tui.formats.base import Format
+from crucible_tui.formats.code.options import OPTIONS
+from crucible_tui.formats.code.prepare import again, check, prepare, settle
+from crucible_tui.formats.code.wizard import guide
+
+
+def code_move(name: str, *takes: str, **own: Any) -> Format:
+    own.setdefault("check", check)
+    return Format(
+        name=name,
+        folder="code",
+        subject="task",
+        options=OPTIONS[name],
+        takes=(*takes, "allow_commands", "apply"),
+        settle=settle,
+        guide=guide,
+        has_wizard=True,
+        prepare=prepare,
+        always_confirms=True,
+        flow_version=1,
+        run_limits=OPTIONS[name].run_limits,
+        last_argument=0,
+        follow_ons={"again": again},
+        **own,
+    )

@@ -1,0 +1,87 @@
+"""From a request for a code move to one that can be planned, and from a past one to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.records import Brief, Seat
+from crucible_tui.core.state import State
+from crucible_tui.formats.code.options import (
+    HARD_CAP,
+    OPTIONS,
+    CodeOptions,
+    ContestOptions,
+    JudgedOptions,
+    LoopOptions,
+)
+from crucible_tui.formats.code.rubric import (
+    FEWEST_CRITERIA,
+    MOST_CRITERIA,
+    default_rubric,
+    is_by_build,
+    read_rubric,
+)
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.request import AnyRequest, SessionRequest
+from crucible_tui.formats.shared.rerun import rerun, same_lanes
+from crucible_tui.formats.shared.roster import IN_FLIGHT, roster
+
+_FEWEST_ATTEMPTS = {"forge": 2, "race": 3}
+_SAFE_FROM_OTHERS = ("criteria",)
+_KEPT_FOR_OWN = ("criteria", "lanes", "judge", "cap", "scope", "verify", "setup")
+
+
+def settle(request: SessionRequest[CodeOptions], lookup: Lookup) -> AnyRequest:
+    options = request.options
+    if isinstance(options, JudgedOptions) and "" in (*options.lanes, options.judge):
+        raise CrucibleError("error.empty_seat")
+    if options.rubric:
+        listed = read_rubric(lookup.text(options.rubric))
+        request = request.with_options(criteria=[*listed, *options.criteria], rubric=None)
+    lists = {name: options.chosen[name] for name in ("setup", "scope") if options.chose(name)}
+    return request.with_options(
+        **{name: list(filter(None, given)) for name, given in lists.items()}
+    )
+
+
+def prepare(request: SessionRequest[CodeOptions], lookup: Lookup) -> AnyRequest:
+    options, repository = request.options, lookup.repository()
+    commands = options.verify if options.chose("verify") else lookup.verify_commands()
+    rubric = default_rubric(
+        lookup.strings(request.language or lookup.language_of(request.question))
+    )
+    options = options.with_defaults(criteria=rubric).changed(
+        repository=repository, verify=[command for command in commands if command.strip()]
+    )
+    if isinstance(options, LoopOptions):
+        options = options.changed(cap=options.cap)  # On record, whatever a later default is.
+    elif isinstance(options, ContestOptions):
+        fewest = _FEWEST_ATTEMPTS[request.format]
+        options = options.changed(lanes=roster(request, options.lanes, lookup, fewest))
+    return request.changed(options=options, parallel=request.parallel or IN_FLIGHT)
+
+
+def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
+    options = LoopOptions.of(brief)
+    count = sum(bool(criterion.strip()) for criterion in options.criteria)
+    if not FEWEST_CRITERIA <= count == len(options.criteria) <= MOST_CRITERIA:
+        raise CrucibleError("error.rubric", count=count)
+    if not 0 <= options.cap <= HARD_CAP:
+        raise CrucibleError("error.cap", limit=HARD_CAP)
+    if not options.verify and any(map(is_by_build, options.criteria)):
+        raise CrucibleError("error.rubric_needs_verify")
+    remarks = (
+        [Message.of("notice.setup", commands="; ".join(options.setup))] if options.setup else []
+    )
+    verify = Message.of("notice.verify", commands="; ".join(options.verify))
+    return [*remarks, verify if options.verify else Message.of("notice.no_verify")]
+
+
+def again(state: State, lookup: Lookup, own: bool) -> AnyRequest:
+    kind, kept = OPTIONS[state.brief.format], _KEPT_FOR_OWN if own else _SAFE_FROM_OTHERS
+    was = kind.of(state.brief).chosen
+    options = kind.checked({name: was[name] for name in kept if name in was})
+    request = rerun(state, state.brief.question, options, lookup, own)
+    pinned = {} if isinstance(options, JudgedOptions) else same_lanes(state, own)
+    return request.changed(seats=pinned)

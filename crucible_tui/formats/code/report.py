@@ -1,0 +1,194 @@
+"""How a code move is shown: its scores, defects or ranking, and how the run ended."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from crucible_tui.core.records import Turn
+from crucible_tui.formats.code.grades import Defect, Grade, Rank, Ranking
+from crucible_tui.formats.code.options import LoopOptions
+from crucible_tui.views import blocks as b
+from crucible_tui.views.columns import aligned
+from crucible_tui.views.report import Conclusion, R, Report, Sections, bullets, prose
+
+_OUTPUT_LINES = 40
+
+
+class CodeReport(Report[R]):
+    """What all four moves show. Their result is how they stopped, whatever the judge said."""
+
+    hues = {
+        "pass": "green",
+        **dict.fromkeys(("REJECT", "reject", "build_failed", "regression"), "red"),
+        **dict.fromkeys(("REVISE", "cap", "unverified"), "amber"),
+        "no_verdict": "violet",
+        # Not green: it is the judge's opinion until verify agrees.
+        "PASS": "cyan",
+    }
+    warnings = ("no_change", "tool_limit", "unanswered", "winner_unmet")
+    remarks = ("refused", "goes_on")
+    rules_each_round = True
+
+    @cached_property
+    def _options(self) -> LoopOptions:
+        return LoopOptions.readable_in(self.state.brief)
+
+    @property
+    def _stopped(self) -> str | None:
+        return self.state.fact("stop", str)
+
+    @property
+    def stop(self) -> str | None:
+        passed = self._stopped == "pass" if self._stopped else self.verdict == "PASS"
+        proven = self._stopped and self.state.facts.get("verified") is True
+        return "unverified" if passed and not proven else self._stopped or self.verdict
+
+    @property
+    def conclusion(self) -> Conclusion:
+        return "yes" if self._stopped == "pass" else "no"
+
+    @property
+    def change(self) -> str | None:
+        return self.state.fact("change", str)
+
+    def additions(self) -> dict[str, Any]:
+        patch = self.state.patch_of(self.change)
+        return {"diff": patch.data.decode(errors="replace") if patch else None}
+
+    def actions(self) -> dict[str, str]:
+        if self.conclusion == "no":
+            return {"again": "verdict.afresh"}
+        return {} if self.state.facts.get("delivered") else {"apply": "key.verdict.apply"}
+
+    @property
+    def _winner(self) -> str | None:
+        return self.state.fact("winner", str) if "standings" in self.state.facts else None
+
+    def headline(self, turn: Turn | None = None) -> str:
+        if turn is None and (self._stopped or self.stop == "unverified"):
+            return self.t("stop.winner") if self._winner else self.t.name_of("stop", str(self.stop))
+        if self.ruling_in(turn or self.state.ruling) is None:
+            return self.t("stop.no_verdict")
+        return self._ruling_headline(turn)
+
+    def _ruling_headline(self, turn: Turn | None) -> str:
+        return super().headline(turn)
+
+    def readout(self, round_number: int) -> str:
+        """Where the move stands against its cap, if it has one."""
+        return ""
+
+    def ending(self) -> list[b.Block]:
+        state, t = self.state, self.t
+        if not self._stopped:
+            return [b.Line(t("ending.unsettled"), tone="warn")] if self.verdict == "PASS" else []
+        blocks: list[b.Block] = [b.Line(self._ending_words())]
+        if words := self.readout(state.last_round):
+            blocks.append(b.Line(words, tone="muted"))
+        if self.change:
+            blocks.append(b.change_line(self.change, state, t))
+        if delivered := state.facts.get("delivered"):
+            words = (
+                t("code.applied") if delivered is True else t("code.committed", branch=delivered)
+            )
+            blocks.append(b.Line(words, tone="good"))
+        failed = [turn.id for turn in state.speeches() if self._stopped == "build_failed"]
+        for turn_id in [self.change] if self.change else failed:
+            for check in state.checks_of(turn_id):
+                blocks.append(b.check_line(check, t))
+                if not check.passed and check.output.strip():
+                    lines = check.output.rstrip().split("\n")
+                    blocks.append(b.Code("\n".join(lines[:_OUTPUT_LINES])))
+        return blocks
+
+    def _ending_words(self) -> str:
+        if not self._winner:
+            return self.t.name_of("ending", str(self.stop))
+        key = "ending.winner" if self.stop == "pass" else "ending.unverified_winner"
+        return self.t(key, who=self.t.seat(self._winner, self.state.seats))
+
+    def checks(self) -> list[b.Line]:
+        return []
+
+    def verdict_blocks(self) -> list[b.Block]:
+        blocks, diff = super().verdict_blocks(), self.state.patch_of(self.change).diff
+        if diff and self.state.ruling:
+            blocks += [b.Heading(self.t("code.diff")), b.Code(diff.rstrip("\n"), "diff")]
+        return blocks
+
+    def banner(self, shown: Sequence[Turn], round_number: int) -> list[b.Block]:
+        if self._stopped and len(shown) >= len(self.state.turns):
+            return [b.Line(self._ending_words(), f"■ {self.headline()}", tone=self.hue())]
+        latest = [self.headline(turn) for turn in shown if turn.ruling][-1:]
+        parts = [self.readout(round_number), *(self.t("code.latest", verdict=v) for v in latest)]
+        return [b.Line(" · ".join(filter(None, parts)), tone="cyan")] if any(parts) else []
+
+
+class GradeReport(CodeReport[Grade]):
+    """A move in which a judge grades one change at a time."""
+
+    ruling_model = Grade
+
+    def sections(self, ruling: Grade) -> Sections:
+        met = {score.criterion: score.met for score in ruling.scores}
+        tones = {True: "good", False: "bad", None: "muted"}
+        criteria = enumerate(self._options.criteria, 1)
+        return {
+            "scores": [b.Line(text, tone=tones[met.get(n)]) for n, text in criteria],
+            "defects": [self._defect(defect, ruling.judged) for defect in ruling.defects],
+            "mentor_note": prose(ruling.mentor_note),
+            "follow_ups": bullets(ruling.follow_ups),
+        }
+
+    def _defect(self, defect: Defect, judged: str) -> b.Line:
+        words = " → ".join(filter(None, [defect.wrong, defect.correct]))
+        lead = f"{defect.at} · {self.t.name_of('severity', defect.severity)}"
+        return b.Line(words, lead, True, place=defect.at, within=judged)
+
+    def record(self) -> list[b.Block]:
+        """Each other round's defects and note."""
+        state, blocks = self.state, list[b.Block]()
+        for turn in state.in_order():
+            grade = self.ruling_in(turn) if turn.kind == "ruling" else None
+            if grade and turn is not state.ruling:
+                title = b.title_of(state.turns.get(grade.judged, turn), state, self.t)
+                sections = self.sections(grade)
+                blocks.append(b.Heading(f"{title}: {self.headline(turn)}"))
+                blocks += [*sections["defects"], *sections["mentor_note"]]
+        return blocks
+
+
+class LoopReport(GradeReport):
+    def readout(self, round_number: int) -> str:
+        cap = self.state.fact("cap", int) or self._options.cap
+        return self.t("code.readout", round=round_number, used=max(round_number - 1, 0), cap=cap)
+
+
+class RankingReport(CodeReport[Ranking]):
+    """A move in which a judge ranks several attempts."""
+
+    ruling_model = Ranking
+
+    def _ruling_headline(self, turn: Turn | None) -> str:
+        return self.t("ruling.ranking")
+
+    def sections(self, ruling: Ranking) -> Sections:
+        state, t = self.state, self.t
+        criteria = dict(enumerate(self._options.criteria, 1))
+        by_seat = {rank.seat: rank for rank in ruling.ranking}
+        rows = [["", "", *map(str, criteria), t("code.lines"), t("code.verify")]]
+        reasons: list[b.Block] = []
+        for seat in state.fact("standings", list[str]) or by_seat:
+            rank, name = by_seat.get(seat) or Rank(attempt=""), t.seat(seat, state.seats)
+            work = next((turn.id for turn in state.speeches() if turn.seat == seat), "")
+            met = {score.criterion: "✓" if score.met else "✗" for score in rank.scores}
+            checks = state.checks_of(work)
+            build = "–" if not checks else "✓" if all(check.passed for check in checks) else "✗"
+            star, marks = "★" * (seat == self._winner), (met.get(n, "–") for n in criteria)
+            rows.append([star, f"{rank.attempt} {name}", *marks, str(rank.size), build])
+            # The line stays without a reason, since it is the way to the attempt's diff.
+            reasons.append(b.Line(rank.reason or "–", name, True, place="", within=work))
+        key = (b.Line(f"{number}. {text}", tone="muted") for number, text in criteria.items())
+        return {"ranking": [b.Code(aligned(rows)), *reasons, *key]}

@@ -1,0 +1,55 @@
+"""How a council is shown."""
+
+from __future__ import annotations
+
+from crucible_tui.core.records import USER, Turn
+from crucible_tui.core.state import FOLLOWUP
+from crucible_tui.formats.council.options import CouncilOptions
+from crucible_tui.formats.council.ruling import CouncilRuling
+from crucible_tui.views.report import Report, Sections, prose
+
+
+class CouncilReport(Report[CouncilRuling]):
+    ruling_model = CouncilRuling
+    hues = {"PROCEED": "green", "KILL": "red", "REFRAME": "amber", "SHELVE": "violet"}
+    warnings = ("duel_off",)
+    remarks = ("restated", "bench")
+    beside = ("prediction",)
+
+    @property
+    def mode(self) -> str:
+        """The intake may have changed the one that was asked for."""
+        return self.state.fact("mode", str) or CouncilOptions.readable_in(self.state.brief).mode
+
+    def reasoning(self, ruling: CouncilRuling) -> str | None:
+        return ruling.reasoning
+
+    def prediction(self) -> tuple[str | None, int | None]:
+        ruling = self.ruling or CouncilRuling()
+        return ruling.prediction, ruling.review_in_days
+
+    def sections(self, ruling: CouncilRuling) -> Sections:
+        return {
+            "central_duel": prose(ruling.central_duel),
+            "objection": self.quoted(ruling.objection),
+            "next": prose(ruling.next),
+            "goals_check": prose(ruling.goals_check),
+            "minority": self.quoted(ruling.minority),
+            "council_gap": prose(ruling.council_gap),
+            "prediction": self.prediction_blocks(ruling.prediction, ruling.review_in_days),
+        }
+
+    def rounds(self) -> dict[str, list[Turn]]:
+        """The duellists' openings, each duel's two sides together, then the unpaired voices."""
+        spoken = self.state.spoken()
+        if not (duels := {turn.seat: turn for turn in spoken if turn.phase == "duel"}):
+            return super().rounds()
+        sides = (seat for turn in duels.values() for seat in (turn.seat, turn.to))
+        before = [turn for turn in spoken if turn.phase not in ("duel", FOLLOWUP)]
+        grouped = {
+            "openings": [turn for turn in before if turn.seat in (*duels, USER)],
+            "duels": [duels[seat] for seat in dict.fromkeys(sides) if seat in duels],
+            "unpaired": [turn for turn in before if turn.seat not in (*duels, USER)],
+            "followup": [turn for turn in spoken if turn.phase == FOLLOWUP],
+        }
+        return {self.t(f"phase.{name}"): turns for name, turns in grouped.items() if turns}

@@ -1,0 +1,28 @@
+"""A debate's options."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from crucible_tui.formats.options import Flag, FormatOptions, Private
+
+
+class DebateOptions(FormatOptions):
+    mode: Annotated[
+        Literal["participatory", "auto", "quick"],
+        Flag("Default: participatory in the room, auto without it."),
+    ] = "auto"
+    extended: Annotated[bool, Flag("Also seat the Alternative and the Pre-mortem.")] = False
+    personas: Annotated[list[str], Flag("Also seat this one. Repeatable.", "persona", "NAME")] = []
+    source: Annotated[
+        Path | None, Field(exclude=True), Flag("Take the topic from this conversation.", "from_")
+    ] = None
+    double_check: Annotated[bool, Flag("Rule again with the speeches in reverse order.")] = False
+    conversation: Annotated[str, Private] = ""
+
+    @property
+    def stand_for_the_question(self) -> bool:
+        return bool(self.conversation)

@@ -1,0 +1,48 @@
+"""From a request for a debate to one that can be planned."""
+
+from __future__ import annotations
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.formats.debate.options import DebateOptions
+from crucible_tui.formats.debate.seats import CORE, SYNTHESIZER
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.request import AnyRequest, SessionRequest
+from crucible_tui.formats.room import (
+    Guide,
+    OwnPick,
+    SeatMenu,
+    persona_labels,
+    preset,
+)
+
+
+def settle(request: SessionRequest[DebateOptions], lookup: Lookup) -> AnyRequest:
+    if request.arguments:
+        if request.options.mode == "quick":
+            raise CrucibleError("error.argue_quick")
+        request = request.with_options(mode="participatory")
+    if (source := request.options.source) is None:
+        return request
+    conversation, request = lookup.conversation(source), request.with_options(source=None)
+    if request.question:  # The topic is stated, so the conversation is only background.
+        return request.changed(context=[*request.context, source])
+    return request.with_options(conversation=conversation)
+
+
+def prepare(request: SessionRequest[DebateOptions], lookup: Lookup) -> AnyRequest:
+    if request.language or request.question or not request.options.conversation:
+        return request
+    return request.changed(language=lookup.language_of(request.options.conversation))
+
+
+async def guide(request: AnyRequest, user: Guide) -> AnyRequest:
+    return request.with_default_options(mode="participatory")
+
+
+def seat_menu(options: DebateOptions, lookup: Lookup) -> SeatMenu:
+    return SeatMenu(
+        preset(lookup, "core", personas=[], extended=False)
+        | preset(lookup, "extended", personas=[], extended=True),
+        "extended" if options.extended else "core",
+        OwnPick("personas", persona_labels(lookup, "debate", (*CORE, SYNTHESIZER))),
+    )

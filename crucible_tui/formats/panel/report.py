@@ -1,0 +1,46 @@
+"""How a panel is shown."""
+
+from __future__ import annotations
+
+from crucible_tui.core.records import Turn
+from crucible_tui.formats.panel.ruling import PanelRuling, Point
+from crucible_tui.formats.shared.seats import letter
+from crucible_tui.views import blocks as b
+from crucible_tui.views.report import Report, Sections, bullets
+
+
+class PanelReport(Report[PanelRuling]):
+    ruling_model = PanelRuling
+    warnings = ("one_family_left",)
+
+    def sections(self, ruling: PanelRuling) -> Sections:
+        return {
+            "consensus": bullets(map(self._with_holders, ruling.consensus)),
+            "disagreements": bullets(map(self._with_holders, ruling.disagreements)),
+            "minority": self.quoted(ruling.minority),
+        }
+
+    def _with_holders(self, point: Point) -> str:
+        return f"{point.text} — {', '.join(self.t.seat(s, self.state.seats) for s in point.seats)}"
+
+    def record(self) -> list[b.Block]:
+        state = self.state
+        if "letters" not in state.facts:
+            return []
+        blocks: list[b.Block] = [b.Heading(self.t("ruling.first_answers"))]
+        for turn in (turn for turn in state.speeches() if turn.round == 1):
+            who, hue = self.t.seat(turn.seat, state.seats), b.seat_hue(turn.seat, state)
+            blocks += [b.Line("", who, tone=hue), *self.turn_blocks(turn)]
+        return blocks
+
+    def turn_blocks(self, turn: Turn) -> list[b.Block]:
+        """A critique speaks of the others by letter, so their names are given back under it."""
+        blocks, letters = (
+            super().turn_blocks(turn),
+            self.state.fact("letters", dict[str, list[str]]),
+        )
+        if turn.phase == "critique" and letters and not turn.failed:
+            names = (self.t.seat(seat, self.state.seats) for seat in letters.get(turn.seat, []))
+            key = ", ".join(f"{letter(n)} = {name}" for n, name in enumerate(names))
+            blocks.append(b.Line(self.t("turn.letters", key=key), tone="muted"))
+        return blocks

@@ -1,0 +1,107 @@
+"""What the user asks for, before anything is looked up."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.formats.options import Flag, FormatOptions, OptionModel
+
+OptionsT = TypeVar("OptionsT", bound=FormatOptions)
+# Every command that runs a session takes these options. It names any others that it takes.
+COMMON = ("model", "seats", "context", "no_context", "language", "budget", "transcript")
+
+
+def _dollars(value: Any) -> float | None:
+    if value is None:
+        return None
+    with suppress(ValueError):
+        if 0 <= (amount := float(str(value).strip().removeprefix("$"))) < math.inf:
+            return amount
+    raise CrucibleError("error.budget", value=str(value))
+
+
+def _pins(pairs: Any) -> Any:
+    if not isinstance(pairs, list):
+        return pairs
+    pins = {}
+    for pair in pairs:
+        seat, _, lane = str(pair).partition("=")
+        if not (seat.strip() and lane.strip()):
+            raise CrucibleError("error.seat_syntax", value=str(pair))
+        pins[seat.strip()] = lane.strip()
+    return pins
+
+
+class SharedOptions(OptionModel):
+    """The options that mean the same in every format. The service acts on them."""
+
+    rounds: Annotated[int | None, Flag("At most this many rounds.", metavar="N")] = None
+    arguments: Annotated[
+        list[str], Flag("Your argument after a round. Repeatable.", "argue", "TEXT")
+    ] = []
+    parallel: Annotated[
+        int | None, Field(ge=1), Flag("Calls in flight at once. Default: 3.", metavar="N")
+    ] = None
+    log: Annotated[bool, Flag("Add the ruling to the decision log.")] = False
+    allow_commands: Annotated[bool, Flag("In a code move, let commands run without asking.")] = (
+        False
+    )
+    apply: Annotated[bool, Flag("Without the room, apply an accepted change to your files.")] = (
+        False
+    )
+    model: Annotated[
+        str | None,
+        Flag(
+            "Every seat's lane: a lane's name, a litellm model, or 'embedded'.",
+            metavar="NAME",
+            completes="lane",
+        ),
+    ] = None
+    seats: Annotated[
+        dict[str, str],
+        BeforeValidator(_pins),
+        Flag("One seat's lane. Repeatable.", "seat", "SEAT=LANE"),
+    ] = {}
+    context: Annotated[list[Path], Flag("A file for the seats. Repeatable.")] = []
+    no_context: Annotated[
+        bool, Flag("Leave out values.md, constraints.md and decision-log.md.")
+    ] = False
+    language: Annotated[
+        str | None,
+        Flag("The language of the interface and the seats.", "lang", "en|ko", "language"),
+    ] = None
+    budget: Annotated[
+        float | None,
+        BeforeValidator(_dollars),
+        Flag("Stop before the call that would pass this.", metavar="USD"),
+    ] = None
+    transcript: Annotated[bool, Flag("Write a Markdown transcript.")] = False
+
+
+class SessionRequest(SharedOptions, Generic[OptionsT]):
+    """A new session as it was asked for: its format, its question, and both kinds of option."""
+
+    format: str
+    question: str = ""
+    options: OptionsT
+    # The user has seen the estimate already, and said yes.
+    cost_accepted: bool = False
+
+    @property
+    def has_subject(self) -> bool:
+        return bool(self.question) or self.options.stand_for_the_question
+
+    def with_options(self, **values: Any) -> Self:
+        return self.changed(options=self.options.changed(**values))
+
+    def with_default_options(self, **values: Any) -> Self:
+        return self.changed(options=self.options.with_defaults(**values))
+
+
+AnyRequest = SessionRequest[Any]

@@ -1,0 +1,32 @@
+"""The sessions that a review leads to: the same again, or a loop that fixes its blockers."""
+
+from __future__ import annotations
+
+from crucible_tui.core.state import State
+from crucible_tui.formats.code.loop import LOOP
+from crucible_tui.formats.code.rubric import FEWEST_CRITERIA, MOST_CRITERIA, default_rubric
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.request import AnyRequest
+from crucible_tui.formats.review.options import ReviewOptions
+from crucible_tui.formats.review.report import ReviewReport
+from crucible_tui.formats.review.ruling import ReviewRuling
+from crucible_tui.formats.shared.rerun import rerun, same_lanes
+
+
+def again(state: State, lookup: Lookup, own: bool) -> AnyRequest:
+    was = ReviewOptions.of(state.brief)
+    options = ReviewOptions(lenses=was.lenses, base=was.base if own else None)
+    request = rerun(state, was.source or "", options, lookup, own)
+    return request.changed(seats=same_lanes(state, own))
+
+
+def fix_request(state: State, lookup: Lookup, own: bool) -> AnyRequest:
+    """A loop whose rubric is the blockers. No blocker is lost to the rubric's limits."""
+    t = lookup.strings(state.brief.language)
+    blockers = (ReviewReport(state, t).ruling or ReviewRuling()).blocking
+    found = [f"{one.text} ({one.at})" if one.verified else one.text for one in blockers]
+    if len(found) > MOST_CRITERIA:
+        found[MOST_CRITERIA - 1 :] = ["; ".join(found[MOST_CRITERIA - 1 :])]
+    criteria = [t("rubric.blocker", text=text) for text in found]
+    criteria += default_rubric(t)[1:][: max(FEWEST_CRITERIA - len(criteria), 0)]
+    return LOOP.request(t("rubric.mend", target=state.question), criteria=criteria)

@@ -1,0 +1,44 @@
+"""A review's options."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+from pydantic import PlainSerializer, PlainValidator
+
+from crucible_tui.core.targets import Target
+from crucible_tui.formats.options import Flag, FormatOptions
+
+# msgspec's error is a ValueError, which pydantic reports like any of its own.
+_StoredTarget = Annotated[
+    Target,
+    PlainValidator(lambda value: msgspec.convert(value, Target)),
+    PlainSerializer(lambda target: msgspec.to_builtins(target)),
+]
+
+
+class ReviewOptions(FormatOptions):
+    """A review's options. `source` is what the user typed, and `target` what it led to."""
+
+    lenses: Annotated[
+        list[str],
+        Flag("security, performance, architecture or product. Repeatable.", "lens", "NAME"),
+    ] = []
+    base: Annotated[
+        str | None, Flag("Review all that has changed since this branch point.", metavar="REF")
+    ] = None
+    fail_on: Annotated[
+        Literal["revise", "block"] | None,
+        Flag("Be a gate: exit 3 on this verdict or a worse one. Implies --plain."),
+    ] = None
+    source: str | None = None
+    target: _StoredTarget | None = None
+
+    @property
+    def stand_for_the_question(self) -> bool:
+        return True  # With no question, it is the uncommitted changes.
+
+    @property
+    def is_gate(self) -> bool:
+        return self.fail_on is not None

@@ -1,0 +1,76 @@
+"""From a request for a review to one that can be planned."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from crucible_tui.core.messages import Message, NothingToDo
+from crucible_tui.core.questions import Field, Form
+from crucible_tui.core.text import one_line
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.request import AnyRequest, SessionRequest
+from crucible_tui.formats.review.options import ReviewOptions
+from crucible_tui.formats.review.seats import CONTRARIAN, JUDGE, MOST_ROUNDS, USUAL_ROUNDS
+from crucible_tui.formats.room import (
+    Guide,
+    OwnPick,
+    SeatMenu,
+    SetupStep,
+    persona_labels,
+    preset,
+)
+
+
+def read_piped(request: AnyRequest, lookup: Lookup) -> AnyRequest:
+    piped = lookup.piped_patch()
+    if isinstance(piped, str):
+        return request.changed(question=piped)
+    return request.changed(question="").with_options(target=piped)
+
+
+def prepare(request: SessionRequest[ReviewOptions], lookup: Lookup) -> AnyRequest:
+    if (target := request.options.target) is None:
+        target = lookup.target(request.question, request.options.base)
+        request = request.with_options(source=request.question)
+    rounds = USUAL_ROUNDS if request.rounds is None else min(max(request.rounds, 1), MOST_ROUNDS)
+    if target is None:
+        return request.changed(rounds=rounds)
+    if not target.files:
+        left_out = ", ".join(file.path for file in target.left_out)
+        key = "error.all_left_out" if left_out else "error.empty_diff"
+        raise NothingToDo(key, name=target.name, files=left_out)
+    files = one_line(", ".join(file.path for file in target.files), 120)
+    return request.with_options(target=target).changed(
+        question=f"{target.name}: {files}" if target.kind == "diff" else target.name,
+        # A file's name says nothing of the language that its owner wants to read.
+        language=request.language or lookup.strings().language,
+        rounds=rounds,
+    )
+
+
+async def guide(request: SessionRequest[ReviewOptions], user: Guide) -> AnyRequest | None:
+    """A question has nothing to review unless a document comes with it, so offer that."""
+    if request.context or prepare(request, user.lookup).options.target:
+        return request
+
+    def files(values: Mapping[str, str]) -> list[Path]:
+        # A path that is dropped on a terminal comes in quotes.
+        return [Path(values["file"].strip("\"'"))] if values["file"] else []
+
+    def readable(values: Mapping[str, str]) -> list[str]:
+        for file in files(values):
+            user.lookup.text(file)
+        return []
+
+    fields = (Field("file", Message.of("form.attach.file")),)
+    form = Form("", "attach", ("yes", "no"), fields=fields, way_out="no")
+    answer = await user.ask(SetupStep(form, readable))
+    if answer is None or answer.choice == "no":
+        return None
+    return request.changed(context=files(answer.values))
+
+
+def seat_menu(options: ReviewOptions, lookup: Lookup) -> SeatMenu:
+    lenses = persona_labels(lookup, "review", (CONTRARIAN, JUDGE))
+    return SeatMenu(preset(lookup, "fitting", lenses=[]), "fitting", OwnPick("lenses", lenses))

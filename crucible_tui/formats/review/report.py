@@ -1,0 +1,71 @@
+"""How a review is shown, and its answer as a gate."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from crucible_tui.core.targets import Target
+from crucible_tui.core.text import one_line
+from crucible_tui.formats.review.options import ReviewOptions
+from crucible_tui.formats.review.ruling import Blocker, ReviewRuling
+from crucible_tui.views import blocks as b
+from crucible_tui.views.report import Conclusion, Report, Sections, bullets
+
+
+class ReviewReport(Report[ReviewRuling]):
+    ruling_model = ReviewRuling
+    hues = {"SHIP": "green", "BLOCK": "red", "REVISE": "amber"}
+    remarks = ("left_out",)
+
+    @cached_property
+    def _options(self) -> ReviewOptions:
+        return ReviewOptions.readable_in(self.state.brief)
+
+    @property
+    def conclusion(self) -> Conclusion:
+        """A gate fails closed: a lens that was absent, cut off or shown only part is no pass."""
+        state, threshold = self.state, self._options.fail_on
+        if not threshold:
+            return "yes"
+        partly_read = any(notice.key == "notice.unread" for notice in state.notices)
+        if partly_read or any(turn.status != "done" for turn in state.speeches()):
+            return "unsure"
+        ruling = self.ruling or ReviewRuling()
+        verdict = "REVISE" if ruling.verdict == "SHIP" and ruling.blocking else ruling.verdict
+        return "yes" if verdict == "SHIP" or (verdict, threshold) == ("REVISE", "block") else "no"
+
+    def actions(self) -> dict[str, str]:
+        open_now = {
+            "fix": bool(self.ruling and self.ruling.blocking),
+            "again": self._options.source is not None,
+            "last_word": "objections" in self.state.facts,
+        }
+        actions = {name: f"key.verdict.{name}" for name, is_open in open_now.items() if is_open}
+        return actions | {"leave": "verdict.accept"}
+
+    def target(self) -> Target | None:
+        return self._options.target
+
+    def reasoning(self, ruling: ReviewRuling) -> str | None:
+        return ruling.rationale
+
+    def sections(self, ruling: ReviewRuling) -> Sections:
+        return {
+            "blocking": [self._blocker(one) for one in ruling.blocking],
+            "tradeoffs": bullets(ruling.tradeoffs),
+        }
+
+    def _blocker(self, one: Blocker) -> b.Line:
+        lost = f" ({self.t('turn.not_found')})" if one.at and not one.verified else ""
+        lead = f"{one.id} {one.at or ''}".strip()
+        return b.Line(one.text + lost, lead, bullet=True, place=one.at if one.verified else None)
+
+    def record(self) -> list[b.Block]:
+        target, lines = self.target() or Target("file", ""), list[b.Block]()
+        for item in self.state.fact("objections", list[dict[str, str]]) or []:
+            text, status = item.get("text", ""), item.get("status", "")
+            place = next((at for at, found in target.places(text) if found), None)
+            lead = f"{item.get('id')} · {self.t.name_of('objection', status)}"
+            tone = "" if status in ("raised", "sharpened") else "muted"
+            lines.append(b.Line(one_line(text, 240), lead, True, tone, place))
+        return [b.Heading(self.t("ruling.objections")), *lines] if lines else []

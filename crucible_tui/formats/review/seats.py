@@ -1,0 +1,79 @@
+"""A review's lenses, and the calls that it will make."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from math import log1p
+
+from crucible_tui.core.messages import Message
+from crucible_tui.core.names import resolve_name
+from crucible_tui.core.records import Brief, Persona, Seat
+from crucible_tui.core.text import estimate_tokens
+from crucible_tui.formats.base import ExpectedCall, Role
+from crucible_tui.formats.review.options import ReviewOptions
+from crucible_tui.formats.shared.listings import listings
+from crucible_tui.formats.shared.seats import speakers
+
+CONTRARIAN, JUDGE = "contrarian", "judge"
+USUAL_ROUNDS, MOST_ROUNDS, RULING_WORDS = 2, 3, 350
+# What a target that a lens fits tends to mention. With no sign either way, the earlier lens wins.
+_SIGNS = {
+    "architecture": r"architect|refactor|migrat|schema|interface|abstract|dependenc|layer|coupl"
+    r"|protocol|framework|microservice|monolith|rewrite|구조|설계|의존|마이그레이션|계층|리팩",
+    "security": r"auth(?!or\b)|login|passw|token|secret|crypt|permission|payment|billing|cookie|sql"
+    r"|jwt|credential|sanitiz|credit.card|\beval\(|로그인|인증|결제|비밀번호|권한|개인정보|보안",
+    "performance": r"perform|latenc|throughput|cach|fast|slow|scal(?:e|ing|ab)|benchmark|optimi[sz]"
+    r"|\bp9[59]\b|concurren|memory|per second|batch|성능|속도|지연|캐시|부하|처리량",
+    "product": r"feature|customer|user stor|onboard|roadmap|\bprd\b|\bux\b|pricing|launch|metric"
+    r"|requirement|\bmvp\b|기능|고객|사용자|기획|출시|요구사항",
+}
+LENSES = tuple(_SIGNS)
+
+
+def recommended(text: str) -> list[str]:
+    """The two lenses that fit best. Many kinds of sign count for more than one sign many times."""
+
+    def fit(lens: str) -> float:
+        found = re.findall(_SIGNS[lens], text[:200_000].lower())
+        return len(set(found)) + log1p(len(found))
+
+    return sorted(_SIGNS, key=lambda lens: -fit(lens))[:2]
+
+
+def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
+    options = ReviewOptions.of(brief)
+    known = {key: persona for key, persona in personas.items() if key != JUDGE}
+    picked = [resolve_name(name, known, "error.unknown_lens") for name in options.lenses]
+    if not set(picked) - {CONTRARIAN}:
+        shown = listings(options.target) if options.target else []
+        texts = [brief.question, *(f"{part.title}\n{part.text}" for part in shown)]
+        picked = recommended("\n".join(texts))[: 1 if picked else 2]
+    table = (*dict.fromkeys(lens for lens in picked if lens != CONTRARIAN), CONTRARIAN)
+    judge = Role(JUDGE, personas[JUDGE], rules=True, apart_from=table)
+    return [*(Role(lens, personas[lens]) for lens in table), judge]
+
+
+def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
+    if target := ReviewOptions.of(brief).target:
+        left_out = (
+            Message.of("notice.left_out", file=f.path, left_out=f.reason) for f in target.left_out
+        )
+        return [Message.of("notice.target", count=len(target.files), name=target.name), *left_out]
+    return [] if brief.context else [Message.of("notice.no_document")]
+
+
+def must_fit(brief: Brief) -> int:
+    target = ReviewOptions.of(brief).target
+    return sum(estimate_tokens(part.fenced()) for part in listings(target)) if target else 0
+
+
+def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
+    table = speakers(seats)
+    per_round = sum(seat.persona.words[1] for seat in table)
+    calls = [
+        ExpectedCall(seat.id, per_round if number else 0, seat.persona.words[1])
+        for number in range(min(brief.rounds or USUAL_ROUNDS, MOST_ROUNDS))
+        for seat in table
+    ]
+    return [*calls, ExpectedCall(JUDGE, per_round, RULING_WORDS)]

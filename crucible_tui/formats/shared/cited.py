@@ -1,0 +1,51 @@
+"""The quotations in a ruling: tracing each one, and making sure of a real dissent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import median
+
+from crucible_tui.core.floor import Reading
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source, check_quote
+from crucible_tui.core.records import Turn
+from crucible_tui.core.rulings import Cited
+from crucible_tui.core.speech import own_sentences
+from crucible_tui.core.text import one_line
+
+
+def trace(reading: Reading, cited: Cited, sources: Sequence[Source]) -> None:
+    quote = check_quote(cited.quote, sources, cited.seat)
+    cited.verified, cited.source = quote.verified, quote.source
+    if not quote.verified:
+        reading.faults.append(f'Nobody said this word for word: "{one_line(cited.quote, 200)}"')
+        return
+    cited.seat, cited.quote = quote.seat or "", quote.text
+    if quote.place:
+        cited.place = {"line": quote.place.line}
+
+
+def trace_to_speaker(reading: Reading, cited: Cited | None, sources: Sequence[Source]) -> None:
+    """For words that matter because someone at the table held them. A file holds no view."""
+    if cited:
+        trace(reading, cited, [source for source in sources if not source.file])
+
+
+def real_dissent(
+    reading: Reading, given: Cited | None, sources: Sequence[Source], speeches: Sequence[Turn]
+) -> Cited | None:
+    """The model's if it is real, or else a sentence by the seat that stands furthest out."""
+    trace_to_speaker(reading, given, sources)
+    spoken = [turn for turn in speeches if not turn.failed and own_sentences(turn.text)]
+    if (given and given.verified) or not spoken:
+        return given
+    last = {turn.seat: turn for turn in spoken}
+    support = {turn.seat: turn.support for turn in spoken if turn.support is not None}
+    middle = median(support.values()) if support else 0
+    # With no support stated, or two seats as far out, the lower or the later one is the dissent.
+    seat = max(support, key=lambda s: (abs(support[s] - middle), -support[s]), default=[*last][-1])
+    sentence = max(own_sentences(last[seat].text), key=lambda words: min(len(words), 200))
+    reading.marks.append(Message.of("mark.minority_by_code", seat=seat))
+    return Cited(
+        seat=seat, quote=sentence, verified=True, source=last[seat].id, chosen_by_code=True
+    )

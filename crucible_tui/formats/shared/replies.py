@@ -1,0 +1,64 @@
+"""The JSON that a ruling seat is asked for, in types that forgive what models really write."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Any, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from crucible_tui.core.rulings import sound_fields
+
+
+def _word(value: Any) -> Any:
+    return value.strip(" *_.[]`").upper() if isinstance(value, str) else value
+
+
+Upper = BeforeValidator(_word)
+Lower = BeforeValidator(lambda value: _word(value).lower() if isinstance(value, str) else value)
+Words = Annotated[str, Field(min_length=1)]
+ReviewDays = Annotated[int, Field(ge=30, le=90)]
+
+
+class JsonReply(BaseModel):
+    """A reply in JSON, or a part of one. Keys that were not asked for are dropped."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def salvaged(cls, found: dict[str, Any]) -> dict[str, Any]:
+        """Every field. One that is missing or at fault has its default, or else is empty."""
+        empty: dict[str, Any] = {
+            name: []
+            if get_origin(field.annotation) is list
+            else None
+            if field.is_required()
+            else field.default
+            for name, field in cls.model_fields.items()
+        }
+        return empty | sound_fields(cls, found)
+
+    @classmethod
+    def plain_schema(cls) -> dict[str, Any]:
+        """Without what is only for programmers, which a provider would read to its model."""
+        schema = cls.model_json_schema()
+        for part in (schema, *schema.get("$defs", {}).values()):
+            part.pop("description", None)
+            for field in part["properties"].values():
+                field.pop("title", None)
+                if field.get("default") == []:  # It would break a `minItems` that a reader adds.
+                    del field["default"]
+        return schema
+
+
+class CitedReply(JsonReply):
+    seat: str = ""
+    quote: Words
+
+
+def limited(schema: dict[str, Any], part: str, field: str, values: Sequence[str]) -> dict[str, Any]:
+    """The schema with one field of one of its parts held to these values, if there are any."""
+    if values:
+        properties = schema["$defs"][part]["properties"]
+        properties[field].get("items", properties[field]).update(enum=list(values))
+    return schema

@@ -1,0 +1,29 @@
+"""The same session again, on the files as they are now."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from crucible_tui.core.state import State
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.options import FormatOptions
+from crucible_tui.formats.request import AnyRequest, SessionRequest
+
+
+def rerun(
+    state: State, question: str, options: FormatOptions, lookup: Lookup, own: bool
+) -> AnyRequest:
+    """Only a session that is the user's `own` may name files on this machine."""
+    brief = state.brief
+    return SessionRequest(
+        format=brief.format,
+        question=question,
+        options=options,
+        context=[Path(file.path) for file in brief.context if own and file.path],
+        language=brief.language if brief.language in lookup.languages else None,
+        rounds=brief.rounds,
+    )
+
+
+def same_lanes(state: State, own: bool) -> dict[str, str]:
+    return {seat.id: seat.lane for seat in state.table if own}

@@ -1,0 +1,28 @@
+"""The lanes of numbered seats, in the formats that seat one lane of each family."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+from crucible_tui.formats.lookup import Lookup
+from crucible_tui.formats.options import Flag
+from crucible_tui.formats.request import AnyRequest
+
+IN_FLIGHT = 3
+Roster = Annotated[
+    list[str],
+    Flag("Seat this lane. Repeatable. Default: one of each family.", "lane", "NAME", "lane"),
+]
+
+
+def roster(
+    request: AnyRequest, pinned: Sequence[str], lookup: Lookup, fewest: int = 1
+) -> list[str]:
+    """The lanes of seats p1 to pn: those that were pinned, or else one of each family."""
+    lanes = pinned or ([request.model] if request.model else lookup.lane_of_each_family())
+    seated = (re.fullmatch(r"p(\d{1,3})", name.lower()) for name in request.seats)
+    count = max(len(lanes), 0 if pinned else fewest, *(int(seat[1]) for seat in seated if seat))
+    configured = {} if pinned or request.model else lookup.configured_seats
+    return [configured.get(f"p{n + 1}", lanes[n % len(lanes)]) for n in range(count)]

@@ -1,0 +1,47 @@
+"""What the service needs from whoever shows a session. As it stands, nobody is there."""
+
+from __future__ import annotations
+
+from crucible_tui.core.events import Event
+from crucible_tui.core.messages import Message
+from crucible_tui.core.questions import Answer, UserQuestion
+from crucible_tui.core.state import State
+from crucible_tui.lanes.models import Progress
+from crucible_tui.lanes.pool import LanePool
+from crucible_tui.service.plan import Plan
+
+
+class FrontEnd:
+    """The service's way to the user. With someone `attending`, it offers instead of acting."""
+
+    attending = False
+
+    def tell(self, message: Message) -> None:
+        """Something that the user should know."""
+
+    def warn(self, message: Message) -> None:
+        self.tell(message)
+
+    def show_download(self, progress: Progress) -> None:
+        """A step of getting an embedded model."""
+
+    async def fetch_models(self, plan: Plan, lanes: LanePool) -> bool:
+        """Get the plan's embedded models. False gives up the plan."""
+        await lanes.download(plan.lanes, self.show_download)
+        return True
+
+    def announce(self, plan: Plan) -> None:
+        """The plan is final, and nothing has been spent."""
+
+    async def confirm(self, plan: Plan) -> bool:
+        """Asked only of a plan that is costly, or of a format that always asks."""
+        return True
+
+    def on_open(self, state: State) -> None:
+        """The session is on disk."""
+
+    def on_event(self, event: Event, state: State) -> None:
+        """An event has been recorded."""
+
+    async def answer(self, question: UserQuestion) -> Answer:
+        return question.answer()

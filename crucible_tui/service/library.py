@@ -1,0 +1,57 @@
+"""The user's sessions: reading one, listing them all, and deleting one."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.state import State
+from crucible_tui.core.strings import Strings
+from crucible_tui.core.text import one_line
+from crucible_tui.formats.catalogue import report_of
+from crucible_tui.service.installation import Installation
+from crucible_tui.storage.library import Library, SessionSummary
+from crucible_tui.storage.session_log import Log, read_log
+from crucible_tui.workspace.leftovers import trees_folder
+from crucible_tui.workspace.removal import remove
+
+
+def read_session(installation: Installation, reference: str | Path | None) -> Log:
+    """By an id, the start of one, or a path; with none, the latest."""
+    return read_log(installation.store.find(str(reference) if reference else None))
+
+
+def library_of(installation: Installation) -> Library:
+    summarise = partial(_summary, installation.strings)
+    return Library(installation.store, installation.paths.cache, summarise)
+
+
+def _summary(t: Strings, state: State) -> SessionSummary:
+    report = report_of(state, t)
+    ruling = report.ruling
+    return SessionSummary(
+        state.id,
+        state.began.at,
+        state.brief.format,
+        one_line(state.question, 400),
+        state.status,
+        report.mode,
+        one_line(report.verdict or "", 200) or None,
+        one_line((ruling and report.reasoning(ruling)) or "", 400),
+        state.usage.cost_usd,
+        state.began.parent,
+        report.stop,
+    )
+
+
+def delete_session(installation: Installation, reference: str) -> str:
+    """Delete one of this installation's own sessions, and return its id."""
+    path = installation.store.find(reference)
+    if not installation.store.holds(path):
+        raise CrucibleError("error.no_session", name=reference)
+    session_id = path.parent.name
+    installation.store.delete(session_id)
+    remove(trees_folder(installation.paths, session_id))
+    library_of(installation).entries(limit=1)  # The index holds the session's words too.
+    return session_id

@@ -1,0 +1,137 @@
+"""Answers what a format asks about this machine."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.records import Persona
+from crucible_tui.core.strings import Strings
+from crucible_tui.core.targets import Target
+from crucible_tui.formats.catalogue import all_formats
+from crucible_tui.formats.lookup import STANDARD_INPUT, PastDecision
+from crucible_tui.lanes.pool import EMBEDDED
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.journal import read_journal
+from crucible_tui.service.library import library_of
+from crucible_tui.storage.conversation import read_conversation
+from crucible_tui.storage.dates import readings
+from crucible_tui.storage.files import clean_text, read_text
+from crucible_tui.workspace.git import find_repository
+from crucible_tui.workspace.targets import PATCH_BYTES, read_patch, read_target
+from crucible_tui.workspace.verify_commands import detect_verify
+
+# Reads standard input, up to a number of bytes. Only the command line has one.
+Pipe = Callable[[int], bytes]
+_DAY = 86_400
+# The end of a conversation is what tells the language that it is now in.
+_TELLING_CHARACTERS = 4000
+
+
+def _no_pipe(limit: int) -> bytes:
+    raise CrucibleError("error.no_pipe")
+
+
+class InstallationLookup:
+    """A format's `Lookup`, on one installation."""
+
+    def __init__(self, installation: Installation, pipe: Pipe | None = None) -> None:
+        self._installation, self._paths = installation, installation.paths
+        self._pipe = pipe or _no_pipe
+
+    @property
+    def languages(self) -> list[str]:
+        return self._installation.locales.codes
+
+    def strings(self, language: str | None = None) -> Strings:
+        return self._installation.strings_in(language)
+
+    def language_of(self, text: str) -> str:
+        ending = text[-_TELLING_CHARACTERS:]
+        return self._installation.locales.of_text(ending, self.strings().language)
+
+    def personas(self, folder: str) -> Mapping[str, Persona]:
+        return self._installation.personas(folder)
+
+    def lane_of_each_family(self) -> list[str]:
+        pool, lanes = self._installation.lanes, dict[str, str]()
+        for name in pool.names or [EMBEDDED]:
+            lanes.setdefault(pool.info(name).family, name)
+        return list(lanes.values())
+
+    def family_of(self, lane: str) -> str:
+        pool = self._installation.lanes
+        return pool.info(pool.resolve(lane)).family
+
+    @property
+    def configured_seats(self) -> Mapping[str, str]:
+        return self._installation.config.seats
+
+    def text(self, path: Path) -> str:
+        if str(path) == STANDARD_INPUT:
+            return clean_text(self._pipe(limits.FILE_BYTES), "stdin")
+        return read_text(self._paths.locate(path))
+
+    def conversation(self, path: Path) -> str:
+        return read_conversation(self.text(path), str(path))
+
+    def piped_question(self) -> str:
+        try:
+            return limits.check_length(self.text(Path(STANDARD_INPUT)).strip())
+        except CrucibleError as error:
+            if error.message.key == "error.too_big":
+                raise limits.too_long() from None
+            raise
+
+    def piped_patch(self) -> Target | str:
+        data = self._pipe(PATCH_BYTES)
+        try:
+            return read_patch(data, "stdin")
+        except CrucibleError as error:
+            short = len(data) <= 4 * limits.QUESTION_CHARACTERS
+            if error.message.key == "error.not_a_diff" and short:
+                question = clean_text(data, "stdin").strip()
+                if question.endswith(("?", "？")):
+                    return question
+            raise
+
+    def target(self, named: str, base: str | None) -> Target | None:
+        return read_target(named, base, self._paths.cwd)
+
+    def repository(self) -> str:
+        return str(find_repository(self._paths.cwd))
+
+    def verify_commands(self) -> list[str]:
+        return detect_verify(find_repository(self._paths.cwd))
+
+    def past_sessions(self, days: int, at_least: int) -> list[PastDecision]:
+        library, now = library_of(self._installation), time.time()
+        recent = library.entries(since=now - days * _DAY)
+        deciding = {name for name, one in all_formats().items() if one.logs_decisions}
+        return [
+            PastDecision(
+                entry.id,
+                time.strftime("%Y-%m-%d", time.gmtime(entry.at)),
+                max(int((now - entry.at) // _DAY), 0),
+                entry.question,
+                entry.verdict,
+                entry.reasoning,
+                entry.mode,
+            )
+            for entry in recent + library.entries(limit=at_least)[len(recent) :]
+            if entry.format in deciding and entry.verdict
+        ]
+
+    def logged_decisions(self) -> list[PastDecision]:
+        found = []
+        with suppress(CrucibleError):  # With --no-context, an unreadable log is not in the way.
+            for row in read_journal(self._installation):
+                if len(dates := readings(row["date"])) == 1:
+                    when = str(dates[0]), (date.today() - dates[0]).days
+                    found.append(PastDecision(row.file.name, *when, row["question"], row.verdict))
+        return found

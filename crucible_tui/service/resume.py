@@ -1,0 +1,150 @@
+"""Going on with a stored session: planning that, and opening it for writing again."""
+
+from __future__ import annotations
+
+import time
+
+from msgspec.structs import replace
+
+from crucible_tui.core import events, limits
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.names import by_seat, resolve_name
+from crucible_tui.core.records import Seat
+from crucible_tui.core.state import State
+from crucible_tui.engine.session import Session
+from crucible_tui.formats.base import ExpectedCall
+from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.request import SharedOptions
+from crucible_tui.lanes.pool import EMBEDDED
+from crucible_tui.service.installation import Installation
+from crucible_tui.service.plan import Plan, plan_for, priced
+from crucible_tui.service.seats import pinned_seats, seat_on
+from crucible_tui.storage.session_log import Log, LogWriter, encode, read_log
+from crucible_tui.storage.sessions import new_id
+
+BUDGET_LIFTED = Message.of("notice.budget_lifted")
+
+
+def reseated(
+    installation: Installation, log: Log, asked: SharedOptions, only: str | None = None
+) -> list[Seat]:
+    """A past session's seats on this machine's lanes. The file itself never defines a lane."""
+    seats = list(log.state().seats.values())
+    pins = pinned_seats(asked, by_seat(seats))
+    own = installation.store.made_here(log.path)
+
+    def lane_of(seat: Seat) -> str:
+        if chosen := pins.get(seat.id) or asked.model:
+            return installation.lanes.resolve(chosen)
+        # A bare model name or hub address was the user's own choice only if they ran the session.
+        named_outright = own and (seat.lane == seat.model or seat.lane.startswith(f"{EMBEDDED}:"))
+        if seat.lane in (*installation.lanes.names, EMBEDDED) or named_outright:
+            return seat.lane
+        raise CrucibleError("error.lane_gone", lane=seat.lane)
+
+    return [seat_on(installation, seat, lane_of(seat)) for seat in seats if only in (None, seat.id)]
+
+
+def check_can_continue(log: Log) -> None:
+    if log.problems:
+        raise CrucibleError(log.problems[0].key, **log.problems[0].values)
+    if log.began.flow != format_named(log.began.brief.format).flow_version:
+        raise CrucibleError("log.other_flow", id=log.began.id)
+
+
+def plan_resume(installation: Installation, log: Log, asked: SharedOptions) -> Plan:
+    """A finished session is only opened, so its lanes need not be here."""
+    if log.state().status != "finished":
+        return plan_more_turns(installation, log, asked)
+    check_can_continue(log)
+    return Plan(asked, log.began.brief, remarks=log.remarks, purpose="resume", log=log)
+
+
+def plan_more_turns(installation: Installation, log: Log, asked: SharedOptions) -> Plan:
+    check_can_continue(log)
+    if asked.context or asked.no_context:
+        raise CrucibleError("error.context_is_fixed")
+    state, remarks = log.state(), log.remarks
+    inherits = asked.budget is None and state.status != "finished"
+    budget = state.budget if inherits else asked.budget
+    if asked.budget is None and any(reason.key == "halt.budget" for reason in state.reasons):
+        budget, remarks = None, [*remarks, BUDGET_LIFTED]
+    if absent := [document.name for document in state.brief.context if document.text is None]:
+        remarks.append(Message.of("notice.context_absent", files=", ".join(absent)))
+    done = sum(not turn.failed and turn.kind != "argument" for turn in state.turns.values())
+    brief = replace(state.brief, budget=budget)
+    plan = plan_for(
+        installation, asked, brief, reseated(installation, log, asked), done=done, remarks=remarks
+    )
+    return replace(plan, purpose="resume", log=log)
+
+
+def plan_follow_up(
+    installation: Installation, log: Log, asked: SharedOptions, question: str, to: str | None
+) -> Plan:
+    """One call to one seat, so only that seat's lane has to be here."""
+    check_can_continue(log)
+    state = log.state()
+    if state.status != "finished":
+        raise CrucibleError("error.ask_unfinished", id=state.id)
+    if asked.context or asked.no_context:
+        raise CrucibleError("error.context_is_fixed")
+    if not limits.check_length(question):
+        raise CrucibleError("error.no_question")
+    seat = _addressee(state, to)
+    seats = reseated(installation, log, asked, only=seat)
+    words = sum(len(turn.text.split()) for turn in state.turns.values())
+    brief = replace(state.brief, budget=asked.budget, arguments={})
+    plan = priced(installation, asked, brief, seats, [ExpectedCall(seat, words, 150)], [])
+    return replace(plan, purpose="ask", log=log, follow_up=question)
+
+
+def reopen(installation: Installation, log: Log, plan: Plan) -> Session:
+    """Open a session for writing. One from elsewhere is copied in, and its file left alone."""
+    check_can_continue(log)
+    # A folder that was copied in could bring a git repository that runs anything, or symlinks.
+    smuggled = format_named(log.began.brief.format).run_limits and not installation.store.sealed(
+        log.path
+    )
+    if smuggled or not installation.store.holds(log.path):
+        # What its author allowed on their machine is not allowed on this one.
+        brief = replace(
+            log.began.brief, log=False, transcript=False, allow_commands=False, apply=False
+        )
+        began = replace(log.began, id=new_id(), brief=brief)
+        lines = encode([began, *log.events]) + b"".join(line + b"\n" for line in log.unknown)
+        installation.store.create(began.id, lines, own=False).close()
+        path = installation.store.path_of(began.id)
+    else:
+        path = log.path
+    writer = LogWriter(path)
+    try:
+        log = read_log(path)  # Again, now that nobody else can be writing.
+        writer.continue_from(log)
+    except CrucibleError:
+        writer.close()
+        raise
+    session = Session(log.began, log.events, writer)
+    carry_over(installation, session, plan)
+    return session
+
+
+def carry_over(installation: Installation, session: Session, plan: Plan) -> None:
+    """Record the lanes and the budget that a session goes on with."""
+    state = session.state
+    seats = state.seats | {seat.id: seat_on(installation, seat, seat.lane) for seat in plan.seats}
+    if seats != state.seats:
+        session.append(events.Seated(list(seats.values())))
+    if state.status == "finished":
+        # A follow-up has a budget of its own, and does not make the session unfinished.
+        spent = state.usage.cost_usd or 0
+        state.budget = None if plan.brief.budget is None else plan.brief.budget + spent
+    elif plan.brief.budget != state.budget:
+        session.append(events.Resumed(time.time(), plan.brief.budget))
+
+
+def _addressee(state: State, name: str | None) -> str:
+    """The seat that a follow-up goes to: the one named, or else the ruling seat."""
+    if name:
+        return resolve_name(name, by_seat(state.table), "error.unknown_seat")
+    return (state.ruling_seat or state.table[0]).id

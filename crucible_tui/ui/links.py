@@ -1,0 +1,64 @@
+"""Opens what a link points at: a turn, a line of a context file, or a place in code."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from crucible_tui.core.quotations import locate, quotable_text
+from crucible_tui.core.records import Turn
+from crucible_tui.core.state import State
+from crucible_tui.formats.catalogue import report_of
+from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.dialogs.code import CodeDialog
+from crucible_tui.ui.dialogs.reading import ReadingDialog
+from crucible_tui.ui.widgets.code import as_target
+from crucible_tui.ui.widgets.drawing import inline
+from crucible_tui.ui.widgets.file_excerpt import file_excerpt
+from crucible_tui.views import blocks as b
+
+
+def follow(origin: RoomNode, state: State, link: b.Link) -> None:
+    """Open what a link points at, with its words highlighted."""
+    if isinstance(link, b.Quotation):
+        if link.line is not None:
+            _show_file(origin, state, link)
+        elif turn := state.turns.get(link.source or ""):
+            show_turn(origin, state, turn, quoted_words(origin, turn, link))
+    elif link.place is not None:
+        within = link.within if isinstance(link, b.Line) else None
+        report = report_of(state, origin.t)
+        if target := as_target(state.patch_of(within).diff) if within else report.target():
+            origin.room.push_screen(CodeDialog(target, link.place))
+
+
+def show_turn(origin: RoomNode, state: State, turn: Turn, marks: tuple[str, ...] = ()) -> None:
+    t = origin.t
+    title = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
+    blocks = report_of(state, t).turn_blocks(turn)
+    origin.room.push_screen(ReadingDialog(title, blocks, marks, partial(follow, origin, state)))
+
+
+def _show_file(origin: RoomNode, state: State, link: b.Quotation) -> None:
+    """The file as the session read it. Two files can share a name, so the words pick one."""
+    t = origin.t
+    for text in (file.text or "" for file in state.brief.context if file.name == link.source):
+        if spans := locate(link.text, text):
+            title = t("quote.in_file", file=link.source, line=link.line)
+            origin.room.push_screen(
+                ReadingDialog(title, file_excerpt(origin, text, spans), (link.text,))
+            )
+            return
+    origin.room.toast(t("quote.file_absent", file=link.source), "warning")
+
+
+def quoted_words(origin: RoomNode, source: Turn, link: b.Quotation) -> tuple[str, ...]:
+    """What to highlight in the turn that a quotation came from."""
+    text = quotable_text(source.text, source.seat)
+    pieces = [line for span in locate(link.text, text) for line in text[slice(*span)].split("\n")]
+    return tuple(_as_drawn(piece, origin) for piece in pieces)
+
+
+def _as_drawn(piece: str, origin: RoomNode) -> str:
+    """A stretch of a speech as it reads on screen, though it may start or end inside emphasis."""
+    words = inline(piece.lstrip("-*+ "), origin.colours).plain
+    return words.replace("**", "").replace("`", "").strip()

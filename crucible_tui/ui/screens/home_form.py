@@ -1,0 +1,170 @@
+"""What Home shows below its question: the choices, the estimate and the lists."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.content import Content
+
+from crucible_tui.core.messages import CrucibleError
+from crucible_tui.formats.base import Format
+from crucible_tui.formats.catalogue import all_formats, default_format, format_named
+from crucible_tui.formats.request import AnyRequest
+from crucible_tui.service.announcement import announcement
+from crucible_tui.service.journal import JournalRow, read_journal
+from crucible_tui.service.library import library_of
+from crucible_tui.service.plan import make_plan
+from crucible_tui.service.request import read_phrase, started_by
+from crucible_tui.storage.library import SessionSummary
+from crucible_tui.ui import seat_picker
+from crucible_tui.ui.dialogs.pickers import lane_options
+from crucible_tui.ui.screens.journal import JournalScreen, OutcomeDialog, decision_line
+from crucible_tui.ui.screens.library import LibraryScreen, session_line
+from crucible_tui.ui.screens.settings import SettingsScreen
+from crucible_tui.ui.widgets.inputs import Choice
+
+if TYPE_CHECKING:
+    from crucible_tui.ui.screens.home import Home
+
+_RECENT = 8
+_SCREENS = {"library": LibraryScreen, "journal": JournalScreen, "settings": SettingsScreen}
+
+
+class HomeForm:
+    """The request that Enter will start, kept in step with Home's widgets."""
+
+    def __init__(self, home: Home) -> None:
+        self._home, self._app, self._installation = home, home.room, home.room.installation
+        asked = home.room.request
+        self.request: AnyRequest = (
+            asked.changed(question="") if asked else default_format().request()
+        )
+        self._discovered = False
+        self.redraw()
+
+    @property
+    def _format(self) -> Format:
+        return format_named(self.request.format)
+
+    async def discover(self) -> None:
+        await self._app.launcher.discovered()
+        self._discovered = True
+        self.refresh()
+
+    def refresh(self) -> None:
+        # With a session on top, none of this is in sight, and it would only slow that down.
+        if self._discovered and self._home.is_current:
+            self.redraw()
+            self._home.run_worker(self._read_lists, exclusive=True)  # type: ignore[arg-type,unused-ignore]
+
+    # Drawing
+
+    def redraw(self) -> None:
+        t, request = self._home.t, self.request
+        self._home.question.placeholder = Content(t(f"home.example.{request.format}"))
+        formats = [(n, f"{t(f'format.{n}')} — {t(f'about.format.{n}')}") for n in all_formats()]
+        modes = [
+            (mode, f"{t(f'mode.{mode}')} — {t(f'about.{request.format}.{mode}')}")
+            for mode in self._format.modes
+        ]
+        lanes = [("", t("home.automatic")), *(lane_options(self._app) if self._discovered else [])]
+        self._offer("format", formats, request.format)
+        self._offer("mode", modes, request.options.chosen.get("mode", modes[0][0] if modes else ""))
+        self._offer("seats", *seat_picker.offer(self._app, request))
+        self._offer("model", lanes, request.model or "")
+        self._draw_lists()
+        if self._discovered:
+            self._announce()
+
+    def _offer(self, name: str, options: list[tuple[str, str]], value: str) -> None:
+        self.choice(name).offer(self._home.t(f"home.{name}"), options, value)
+        self.choice(name).display = bool(options)
+
+    def _announce(self) -> None:
+        home, installation = self._home, self._installation
+        t, muted, amber = home.t, home.colours.ink("muted"), home.colours.ink("amber")
+        if self._format.has_wizard:
+            return home.plan.update(Text(t("home.wizard"), muted))
+        try:
+            plan = make_plan(installation, self.request.changed(question=""))
+        except CrucibleError as error:
+            return home.plan.update(Text(t.render(error.message), amber))
+        lines = [Text(line, muted) for line in announcement(plan, t, installation.paths)]
+        if not installation.lanes.names and not self.request.model:
+            lines.append(Text(t("home.no_lanes"), amber))
+        home.plan.update(Text("\n").join(lines))
+        self._app.spawn(installation.lanes.warm(plan.lanes))
+
+    async def _read_lists(self) -> None:
+        recent = await asyncio.to_thread(library_of(self._installation).entries, limit=_RECENT)
+        self._home.recent.show(recent or [None])
+        # A log that can't be read is reported with the context files.
+        with suppress(CrucibleError):
+            rows = await asyncio.to_thread(read_journal, self._installation)
+            self._home.due.show([row for row in rows if row.due])
+        self._draw_lists()
+
+    def _draw_lists(self) -> None:
+        home = self._home
+        for rows, key in ((home.due, "home.due"), (home.recent, "home.recent")):
+            rows.display, rows.border_title = bool(rows.items), Content(home.t(key))
+
+    def session_line(self, entry: SessionSummary | None, width: int) -> Text:
+        sample = Text(self._home.t("home.sample"), self._home.colours.ink("muted"))
+        return session_line(self._home, entry, width) if entry else sample
+
+    def decision_line(self, row: JournalRow, width: int) -> Text:
+        return decision_line(self._home, row, width)
+
+    # Acting
+
+    def choice(self, name: str) -> Choice:
+        return self._home.choices[name]
+
+    def choose(self, name: str, value: str) -> None:
+        request = self.request
+        if name == "format":
+            self.request = format_named(value).taking_over(request)
+        elif name == "model":
+            self.request = request.changed(model=value or None)
+        elif name == "mode":
+            self.request = request.with_options(**self._format.options_for_mode(value))
+        elif value == seat_picker.PICK:
+            self._app.spawn(self._pick())
+        else:
+            self.request = seat_picker.seated(self._app, request, value)
+        self.redraw()
+
+    async def _pick(self) -> None:
+        self.request = await seat_picker.pick(self._app, self.request)
+        self.redraw()
+
+    def open_screen(self, name: str) -> None:
+        self._app.push_screen(_SCREENS[name]())
+
+    def open_row(self, item: SessionSummary | JournalRow | None) -> None:
+        if item is None:
+            self._home.action_sample()
+        elif isinstance(item, JournalRow):
+            self._app.push_screen(OutcomeDialog(item))
+        else:
+            self._app.launcher.replay_saved(item.id)
+
+    def start(self) -> None:
+        start = read_phrase(self._installation, self._home.question.words)
+        request = started_by(self.request, start)
+        if request.has_subject or format_named(request.format).has_wizard:
+            return self._app.launcher.start(request)
+        self.request = request
+        self._home.question.fill("")
+        self.redraw()
+        self._app.toast(self._home.t("home.ask"))
+
+    def started(self) -> None:
+        """The question is on record now, so the box can let go of it."""
+        self._home.question.fill("")
+        options = self.request.options.without_lookups()
+        self.request = self.request.changed(options=options, arguments=[])

@@ -1,0 +1,224 @@
+"""How a session came out, as blocks. Each format tells its own part in a subclass."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from crucible_tui.core.messages import Message
+from crucible_tui.core.records import Place, Quote, Turn
+from crucible_tui.core.rulings import Cited, Ruling
+from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.strings import Strings
+from crucible_tui.core.targets import Target
+from crucible_tui.views import blocks as b
+
+R = TypeVar("R", bound=Ruling)
+Sections = dict[str, list[b.Block]]
+# Whether a finished session said yes, said no, or left too much out to be relied on.
+Conclusion = Literal["yes", "no", "unsure"]
+PLAIN_HUE = "cyan"
+
+
+def prose(text: str | None) -> list[b.Block]:
+    return [b.Prose(text)] if text else []
+
+
+def bullets(texts: Iterable[str]) -> list[b.Block]:
+    return [b.Line(text, bullet=True) for text in texts]
+
+
+class Report(Generic[R]):
+    """A session in one language. By itself, it shows one of a format that this release lacks."""
+
+    ruling_model: type[R] = Ruling  # type: ignore[assignment]
+    # The colour of each word that can be a result. Any other verdict is a whole answer.
+    hues: ClassVar[dict[str, str]] = {}
+    # The notices that are repeated under the verdict, loudly or quietly.
+    warnings: ClassVar[tuple[str, ...]] = ()
+    remarks: ClassVar[tuple[str, ...]] = ()
+    # The sections that go in the side column of a wide screen.
+    beside: ClassVar[tuple[str, ...]] = ()
+    # Whether the ruling seat has a pane, as it does where each round has a ruling.
+    rules_each_round: ClassVar[bool] = False
+
+    def __init__(self, state: State, t: Strings) -> None:
+        self.state, self.t = state, t
+
+    # The result
+
+    def ruling_in(self, turn: Turn | None) -> R | None:
+        return None if turn is None or turn.ruling is None else self.ruling_model.read(turn.ruling)
+
+    @property
+    def ruling(self) -> R | None:
+        return self.ruling_in(self.state.ruling)
+
+    @property
+    def verdict(self) -> str | None:
+        return (ruling.verdict or None) if (ruling := self.ruling) else None
+
+    @property
+    def stop(self) -> str | None:
+        """How it ended, where that is not the verdict."""
+        return None
+
+    @property
+    def result(self) -> str | None:
+        return self.stop or self.verdict
+
+    @property
+    def conclusion(self) -> Conclusion:
+        return "yes"
+
+    @property
+    def mode(self) -> str | None:
+        return None
+
+    def reasoning(self, ruling: R) -> str | None:
+        return None
+
+    def prediction(self) -> tuple[str | None, int | None]:
+        """What the ruling predicts, and in how many days that can be checked."""
+        return None, None
+
+    def additions(self) -> dict[str, Any]:
+        """What the `--json` result holds beyond the session's reported facts."""
+        return {}
+
+    # What can be done
+
+    @property
+    def has_rounds(self) -> bool:
+        """Whether the user chooses between another round and the ruling."""
+        return False
+
+    @property
+    def takes_arguments(self) -> bool:
+        return False
+
+    def actions(self) -> dict[str, str]:
+        """The format's own follow-on actions that are open now, each with its label's key."""
+        return {}
+
+    def target(self) -> Target | None:
+        """The code that the session is about, to be shown beside it."""
+        return None
+
+    @property
+    def change(self) -> str | None:
+        """The turn whose change is the result."""
+        return None
+
+    # The verdict
+
+    def headline(self, turn: Turn | None = None) -> str:
+        """The result in a word, or one `turn`'s verdict."""
+        if (ruling := self.ruling_in(turn or self.state.ruling)) is None:
+            return self.t("verdict.missing")
+        known = ruling.verdict in self.hues
+        return self.t.name_of("verdict", ruling.verdict) if known else self.t("verdict.answer")
+
+    def hue(self, turn: Turn | None = None) -> str:
+        ruling = self.ruling_in(turn)
+        return self.hues.get(ruling.verdict if ruling else self.result or "", PLAIN_HUE)
+
+    def ending(self) -> list[b.Block]:
+        """What comes between the headline and the ruling."""
+        return []
+
+    def lead(self, turn: Turn | None) -> list[b.Block]:
+        """The answer and its reasoning, then the faults that the ruling stands with."""
+        if turn is None or (ruling := self.ruling_in(turn)) is None:
+            return []
+        answer = prose(None if ruling.verdict in self.hues else ruling.verdict)
+        marks = (self.notice(mark, "warn") for mark in turn.faults)
+        return [*answer, *prose(self.reasoning(ruling)), *marks]
+
+    def sections(self, ruling: R) -> Sections:
+        """The rest of a ruling. Each key names a heading, under `ruling` in the locale."""
+        fields = (ruling.model_extra or {}).items()
+        return {key: bullets(map(str, v if type(v) is list else [v])) for key, v in fields if v}
+
+    def details(
+        self, turn: Turn | None, *, only: Collection[str] = (), without: Collection[str] = ()
+    ) -> list[b.Block]:
+        ruling, blocks = self.ruling_in(turn), list[b.Block]()
+        for name, body in (self.sections(ruling) if ruling else {}).items():
+            if body and name not in without and (not only or name in only):
+                blocks += [b.Heading(self.t.name_of("ruling", name)), *body]
+        return blocks
+
+    def record(self) -> list[b.Block]:
+        """What belongs beside the ruling and comes from the record, not from the ruling seat."""
+        return []
+
+    def caveats(self) -> list[b.Line]:
+        """What the reader should know before trusting the verdict."""
+        state, t = self.state, self.t
+        absent: dict[str, list[str]] = {}
+        for gap in state.gaps():
+            absent.setdefault(t.seat(gap.seat, state.seats), []).append(str(gap.round))
+        lines = [
+            b.Line(t("caveat.absent", who=who, rounds=", ".join(rounds)), tone="warn")
+            for who, rounds in absent.items()
+        ]
+        if any(seat.small for seat in state.table):
+            lines.append(b.Line(t("caveat.small"), tone="warn"))
+        repeated = {"warn": ("unread", *self.warnings), "muted": ("shortened", *self.remarks)}
+        for tone, names in repeated.items():
+            told = (n for n in state.notices if n.key.removeprefix("notice.") in names)
+            lines += [self.notice(notice, tone) for notice in told]
+        if skipping := [turn.seat for turn in state.speeches() if turn.skipped]:
+            lines.append(self.notice(Message.of("caveat.skipped", seats=skipping), "warn"))
+        label = [b.Line(state.began.label, tone="muted")] if state.began.label else []
+        return [*lines, *self.checks(), *label]
+
+    def checks(self) -> list[b.Line]:
+        """What is known of how independent the voices were."""
+        models = self.state.distinct_models()
+        return [b.Line(self.t("caveat.models", count=models), tone="muted")] if models else []
+
+    def verdict_blocks(self) -> list[b.Block]:
+        """All that follows the headline; with no ruling, why there is none."""
+        if (turn := self.state.ruling) is None:
+            return [*self.ending(), *(self.notice(why, "bad") for why in self.state.reasons)]
+        ruling = [*self.lead(turn), *self.caveats(), *self.details(turn)]
+        return [*self.ending(), *ruling, *self.record()]
+
+    # The rounds
+
+    def turn_blocks(self, turn: Turn) -> list[b.Block]:
+        return b.turn_blocks(turn, self.state, self.t)
+
+    def rounds(self) -> dict[str, list[Turn]]:
+        """What was said, under a title for each round."""
+        t, grouped = self.t, dict[str, list[Turn]]()
+        for turn in self.state.spoken():
+            asked = turn.phase == FOLLOWUP
+            title = t("phase.followup") if asked else t("room.round", round=turn.round)
+            grouped.setdefault(title, []).append(turn)
+        return grouped
+
+    def banner(self, shown: Sequence[Turn], round_number: int) -> list[b.Block]:
+        """What stands above the panes, when the turns so far are `shown`."""
+        return []
+
+    # For subclasses
+
+    def notice(self, message: Message, tone: str) -> b.Line:
+        return b.Line(self.t.render(message, self.state.seats), tone=tone)
+
+    def quoted(self, cited: Cited | None, label: str = "") -> list[b.Block]:
+        if cited is None:
+            return []
+        place = Place(cited.place["line"]) if cited.place and "line" in cited.place else None
+        quote = Quote(cited.quote, cited.verified, cited.source, place=place)
+        return [b.quotation(quote, self.state, self.t, label)]
+
+    def prediction_blocks(self, prediction: str | None, days: int | None) -> list[b.Block]:
+        review = [b.Line(self.t("ruling.review_in_days", days=days), tone="muted")] if days else []
+        return [*prose(prediction), *review]
+
+
+AnyReport = Report[Any]

@@ -1,0 +1,169 @@
+"""The result that Python gets and `--json` prints. Keys may be added, and never renamed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny
+
+from crucible_tui.core.records import Badge, Quote, Seat, Status, Turn, Usage
+from crucible_tui.core.rulings import Ruling
+from crucible_tui.core.strings import Strings
+from crucible_tui.views.report import AnyReport
+
+SCHEMA = 1
+
+
+def dumps(value: Any) -> str:
+    data = value.model_dump(mode="json") if isinstance(value, BaseModel) else value
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+class _Public(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, serialize_by_alias=True)
+
+
+class SeatResult(_Public):
+    id: str
+    lane: str
+    model: str
+    family: str
+
+
+class QuoteResult(_Public):
+    """A checked quotation. Its `source` is a turn's id or, with a `place`, a file's name."""
+
+    text: str
+    verified: bool
+    source: str | None
+    place: dict[str, int] | None = Field(None, exclude_if=lambda place: place is None)
+
+
+class CitationResult(_Public):
+    text: str
+    verified: bool
+
+
+class TurnResult(_Public):
+    """A speech, or an argument by the user."""
+
+    id: str
+    phase: str
+    round: int
+    seat: str
+    status: Literal["done", "truncated", "failed"]
+    text: str
+    badge: Badge | None
+    support: int | None
+    error: str | None
+    quotes: list[QuoteResult]
+    citations: list[CitationResult]
+    skipped: list[str]
+    to: str | None
+
+
+class UsageResult(_Public):
+    """What was spent. A cost of None is unknown, not free."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+class Result(_Public):
+    """How a session came out. What only its format has, such as `stop`, is an attribute too."""
+
+    model_config = ConfigDict(extra="allow")
+
+    schema_version: int = Field(SCHEMA, alias="schema")
+    id: str | None
+    format: str
+    status: Status
+    language: str
+    question: str
+    seats: list[SeatResult]
+    context: list[str]
+    turns: list[TurnResult]
+    converged_at: int | None
+    ruling: SerializeAsAny[Ruling] | None
+    distinct_models: int
+    notices: list[str]
+    usage: UsageResult
+    transcript: str | None
+    parent: str | None
+    # False where the command line exits with 3: a gate said no, or no change was accepted.
+    passed: bool = Field(exclude=True)
+
+
+def seats_as_data(seats: Iterable[Seat]) -> list[dict[str, str]]:
+    return [
+        {"id": seat.id, "lane": seat.lane, "model": seat.model, "family": seat.family}
+        for seat in seats
+        if not seat.benched
+    ]
+
+
+def usage_result(usage: Usage) -> UsageResult:
+    return UsageResult(
+        calls=usage.calls,
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        cost_usd=None if usage.cost_usd is None else round(usage.cost_usd, 8),
+    )
+
+
+def _quote_result(quote: Quote) -> QuoteResult:
+    place = {"line": quote.place.line} if quote.place else None
+    return QuoteResult(text=quote.text, verified=quote.verified, source=quote.source, place=place)
+
+
+def turn_result(turn: Turn, t: Strings) -> TurnResult:
+    return TurnResult(
+        id=turn.id,
+        phase=turn.phase,
+        round=turn.round,
+        seat=turn.seat,
+        status=turn.status,
+        text=turn.text,
+        badge=turn.badge,
+        support=turn.support,
+        error=t.render(turn.error) if turn.error else None,
+        quotes=[_quote_result(quote) for quote in turn.quotes],
+        citations=[CitationResult(text=c.text, verified=c.verified) for c in turn.citations],
+        skipped=turn.skipped,
+        to=turn.to,
+    )
+
+
+def result_of(report: AnyReport) -> Result:
+    state, t = report.state, report.t
+    remarks = [*state.notices, *(state.ruling.faults if state.ruling else []), *state.reasons]
+    notices = [t.render(remark, state.seats) for remark in remarks]
+    notices += [
+        t("caveat.absent", who=t.seat(gap.seat, state.seats), rounds=gap.round)
+        for gap in state.gaps()
+    ]
+    notices += [t("caveat.small")] if any(seat.small for seat in state.table) else []
+    common = {
+        "schema": SCHEMA,
+        "id": state.id or None,
+        "format": state.brief.format,
+        "status": state.status,
+        "language": state.brief.language,
+        "question": state.question,
+        "seats": seats_as_data(state.table),
+        "context": [file.name for file in state.brief.context],
+        "turns": [turn_result(turn, t) for turn in state.spoken()],
+        "converged_at": state.fact("converged_at", int),
+        "ruling": report.ruling,
+        "distinct_models": state.distinct_models(),
+        "notices": notices,
+        "usage": usage_result(state.usage),
+        "transcript": state.fact("transcript", str),
+        "parent": state.began.parent,
+        "passed": state.status == "finished" and report.conclusion == "yes",
+    }
+    return Result.model_validate(state.facts | report.additions() | common)
