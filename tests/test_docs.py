@@ -53,6 +53,15 @@ def test_the_configuration_examples_load(bench):
     assert (data["question"], data["seats"][3]["id"]) == ("Gehen wir?", "cfo")
 
 
+def test_the_python_examples_run(bench, capsys):
+    Path("memo.md").write_text("Nobody is on call on Saturday.")
+    for example in examples("python", "python"):
+        exec(example, {})
+    assert capsys.readouterr().out.startswith("CONDITIONAL\n6 None\n")
+    assert Path("council.html").exists()
+    assert "We sell in 30 countries." in bench.prompt("debate/rebuttal/2/critic")
+
+
 def test_the_pre_push_hook_stops_a_blocked_push(bench, tmp_path, monkeypatch):
     repo = Repo(Path.cwd(), {"a.py": "one\n"})
     repo.git("clone", "-q", "--bare", ".", tmp_path / "remote")

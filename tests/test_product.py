@@ -53,6 +53,7 @@ def test_the_wheel_runs_a_debate_outside_the_checkout(bench, tmp_path):
         "asyncio.run(look()); cli.main(sys.argv[1:])"
     )
     argv = [sys.executable, "-c", code, QUESTION, "--json", "--extended", "--lang", "ko"]
+    assert (tmp_path / "site" / "crucible_tui" / "py.typed").exists()
     output = subprocess.check_output(argv, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")})
     assert json.loads(output)["ruling"]["verdict"] == "CONDITIONAL"
 
@@ -60,8 +61,11 @@ def test_the_wheel_runs_a_debate_outside_the_checkout(bench, tmp_path):
 @pytest.mark.real_model
 def test_a_real_small_model_debates_with_badges_and_true_quotations(bench):
     bench.write("config.toml", '[lanes.tiny]\nembedded = "HuggingFaceTB/SmolLM2-135M-Instruct"')
-    result = bench.debate("--rounds", "2")
+    Path("memo.md").write_text("# Billing\n\nOur card fees were $41,000 last year.\n")
+    result = bench.debate("--rounds", "2", "--context", "memo.md")
     assert result.status == 0, result.err
+    quotes = [quote for turn in result.data["turns"] for quote in turn["quotes"]]
+    assert {"line": 3} in [quote.get("place") for quote in quotes if quote["source"] == "memo.md"]
     for turn in result.data["turns"][3:]:
         assert turn["badge"] and turn["quotes"][0]["verified"], turn
     assert result.data["ruling"]["minority"]["verified"]

@@ -12,7 +12,7 @@ import httpx
 from httpx_sse import EventSource
 
 from crucible_tui.core.lane import TURN_HEADER, Activity, Finish, LaneInfo, Piece, Request, Text
-from crucible_tui.lanes.chat import Body, CallFragments, Dialect
+from crucible_tui.lanes.chat_completions import Body, CallFragments, Dialect
 from crucible_tui.lanes.faults import fault, http_fault
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.storage.config import LaneConfig

@@ -9,7 +9,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from crucible_tui.core.lane import Capabilities, Finish, LaneInfo, Piece, Request, Text
-from crucible_tui.lanes.chat import Body, Dialect
+from crucible_tui.lanes.chat_completions import Body, Dialect
 from crucible_tui.lanes.direct import ChatServer
 from crucible_tui.lanes.grammar import SUPPORT_LEAD, frame_for, grammar_for
 from crucible_tui.lanes.helper_process import HelperProcess

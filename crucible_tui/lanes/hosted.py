@@ -19,7 +19,7 @@ from crucible_tui.core.lane import (
     Request,
     Text,
 )
-from crucible_tui.lanes.chat import Body, CallFragments, Dialect
+from crucible_tui.lanes.chat_completions import Body, CallFragments, Dialect
 from crucible_tui.lanes.faults import fault, http_fault
 from crucible_tui.lanes.helper_process import HelperProcess
 from crucible_tui.lanes.keys import Keys

@@ -47,9 +47,9 @@ class Agent:
     async def take(self, call, step):
         match step:
             case {"say": text}:
-                await self.render(sessionUpdate="agent_message_chunk", content=words(text))
+                await self.tell(sessionUpdate="agent_message_chunk", content=words(text))
             case {"think": text}:
-                await self.render(sessionUpdate="agent_thought_chunk", content=words(text))
+                await self.tell(sessionUpdate="agent_thought_chunk", content=words(text))
             case {"write": path, "text": text}:
                 await self.announce(call, {"title": f"Edit {path}", "kind": "edit"})
                 path = os.path.join(self.folder, path)
@@ -68,12 +68,12 @@ class Agent:
             case _:
                 act(step)
 
-    async def render(self, **fields):
+    async def tell(self, **fields):
         news = schema.SessionNotification.model_validate({"sessionId": SESSION, "update": fields})
         await self.client.session_update(session_id=SESSION, update=news.update)
 
     async def announce(self, call, fields):
-        await self.render(sessionUpdate="tool_call", toolCallId=call, **{"title": "Tool"} | fields)
+        await self.tell(sessionUpdate="tool_call", toolCallId=call, **{"title": "Tool"} | fields)
 
     async def ask(self, call, fields, kinds=OPTIONS):
         """The details go in the announcement alone, so the client has to remember them."""

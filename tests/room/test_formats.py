@@ -10,7 +10,7 @@ from tests.workspace.repos import git
 
 
 async def test_the_intake_and_the_guardrail_can_be_corrected(bench):
-    council.render(bench, "en")
+    council.tell(bench, "en")
     async with bench.room(request_for("council", "Quit?")) as visitor:
         await dialog(visitor, "intake")
         await visitor.paste(" In Seoul.")
@@ -77,7 +77,7 @@ async def test_the_wizard_will_not_seat_one_family_on_both_sides(bench):
 
 
 async def test_a_red_attempt_picked_in_a_forge_is_not_offered_and_a_green_one_is_committed(bench):
-    order = coding.render(bench, "en", "forge")
+    order = coding.tell(bench, "en", "forge")
     bench.script("verdict", json=formats.ranking("ABC"))
     async with bench.room(order) as visitor:
         await dialog(visitor, "cost")
@@ -94,7 +94,7 @@ async def test_a_red_attempt_picked_in_a_forge_is_not_offered_and_a_green_one_is
 
 
 async def test_a_relay_s_next_phase_reads_the_user_s_edit_and_answer(bench):
-    async with bench.room(coding.render(bench, "en", "relay")) as visitor:
+    async with bench.room(coding.tell(bench, "en", "relay")) as visitor:
         bench.script("work/1/plan", text=formats.done("Add it.\nQUESTION: Rate or amount?"))
         await dialog(visitor, "cost")
         await visitor.press("enter")

@@ -11,7 +11,7 @@ PAST_THE_GUARD = 1.0
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 def test_a_korean_debate_goes_from_question_to_logged_decision(bench, terminal, size):
-    story.render(bench, "ko")
+    story.tell(bench, "ko")
     screen = terminal(*size, "--lang", "ko")
     screen.type("\x1b[0;;50504:45397:54616:49464:50836u", after="무엇을 결정하려")
     screen.type(f". {story.QUESTIONS['ko']} 토론해 주세요\r", after="안녕하세요")
@@ -48,7 +48,7 @@ def test_a_bad_option_value_is_reported_in_the_shell(terminal):
 @pytest.mark.parametrize("mode", ["solo", "quick", "pm", "decision", "existential"])
 def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
     t, words = Installation(language).strings, council.WORDS[language]
-    council.render(bench, language)
+    council.tell(bench, language)
     options = ["--persona", "경제학자"] if mode == "solo" else ["--action", "a", "--new", "b"]
     screen = terminal(
         80, 24, "council", words["question"], f"--mode={mode}", "--lang", language, *options

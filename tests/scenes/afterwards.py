@@ -23,7 +23,7 @@ LOGS = {
 
 
 async def past_debate(bench, language):
-    story.render(bench, language)
+    story.tell(bench, language)
     options = ("--argue", story.ARGUMENTS[language], "--rounds", "2")
     assert (await bench.run_aside("debate", story.QUESTIONS[language], *options)).status == 0
 

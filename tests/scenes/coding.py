@@ -14,7 +14,7 @@ WORDS = {
 }  # fmt: skip
 
 
-def render(bench, language, move):
+def tell(bench, language, move):
     story.three_lanes(bench)
     formats.prepare(bench, move)
     task, wrong, correct, note, _ = WORDS[language]
@@ -26,13 +26,13 @@ def render(bench, language, move):
 
 @walk
 async def loop(bench, language, size):
-    order = render(bench, language, "loop")
+    order = tell(bench, language, "loop")
     run = json.dumps({"tool": "run", "command": formats.VERIFY})
     formats.script_work(bench, "^loop/work/2", formats.edit(), run)
-    options = order.options | {"cap": 0}
+    options = order.options.chosen | {"cap": 0}
     async with bench.room(request_for("loop", options=options), size, language) as visitor:
         await dialog(visitor, "wizard_move")
-        await visitor.until(lambda: visitor.app.home._ready)
+        await visitor.until(lambda: visitor.app.home.form._discovered)
         await visitor.paste(order.question)
         for step in ("move", "roster", "rubric", "run"):
             await dialog(visitor, f"wizard_{step}")
@@ -57,7 +57,7 @@ async def loop(bench, language, size):
 
 @walk
 async def forge(bench, language, size):
-    order = render(bench, language, "forge")
+    order = tell(bench, language, "forge")
     bench.script("verdict", json=formats.ranking("ACB"))
     async with bench.room(order, size, language) as visitor:
         await dialog(visitor, "cost")
@@ -72,7 +72,7 @@ async def forge(bench, language, size):
 
 @walk
 async def relay(bench, language, size):
-    order = render(bench, language, "relay")
+    order = tell(bench, language, "relay")
     plan = f"## {order.question}\n\n- cart.py\n- test_cart.py\n\nQUESTION: {WORDS[language][4]}"
     bench.script("work/1/plan", text=formats.done(plan))
     async with bench.room(order, size, language) as visitor:

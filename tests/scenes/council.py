@@ -37,7 +37,7 @@ WORDS = {
 }
 
 
-def render(bench, language):
+def tell(bench, language):
     story.three_lanes(bench)
     words = WORDS[language]
     bench.script(
@@ -67,7 +67,7 @@ def render(bench, language):
 
 @walk
 async def council(bench, language, size):
-    render(bench, language)
+    tell(bench, language)
     order = request_for("council", WORDS[language]["question"], {"mode": "existential"})
     async with bench.room(order, size, language) as visitor:
         await dialog(visitor, "intake")

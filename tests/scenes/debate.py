@@ -9,7 +9,7 @@ from tests.support.bench import request_for
 
 @walk
 async def debate(bench, language, size):
-    story.render(bench, language)
+    story.tell(bench, language)
     Path("values.md").write_text("We stay small.\n")
     async with bench.room(size=size, language=language) as visitor:
         await visitor.sees("scripted-a")
@@ -46,7 +46,7 @@ async def debate(bench, language, size):
 
 @walk
 async def troubles(bench, language, size):
-    story.render(bench, language)
+    story.tell(bench, language)
     config = bench.home / "config.toml"
     config.write_text("confirm_above_usd = 0.01\n" + config.read_text())
     bench.script("opening/1/(alternative|pre-mortem)", fault="401")
@@ -55,7 +55,7 @@ async def troubles(bench, language, size):
     order = request_for(question=story.QUESTIONS[language], options={"extended": True})
     async with bench.room(order, size, language) as visitor:
         await visitor.reaches("FormDialog")
-        await visitor.until(lambda: visitor.app.home._ready)
+        await visitor.until(lambda: visitor.app.home.form._discovered)
         yield "cost", visitor
         await visitor.press("enter")
         await your_move(visitor, 1)

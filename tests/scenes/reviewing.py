@@ -35,7 +35,7 @@ WORDS = {
 }
 
 
-def render(bench, language):
+def tell(bench, language):
     story.three_lanes(bench)
     Repo(Path.cwd(), {"auth.py": BEFORE}).write({"auth.py": AFTER})
     injection, scan, instead, bind, small, rationale = WORDS[language]
@@ -61,7 +61,7 @@ def render(bench, language):
 
 @walk
 async def review(bench, language, size):
-    render(bench, language)
+    tell(bench, language)
     order = request_for("review", options={"lenses": ["security", "performance"]})
     async with bench.room(order, size, language) as visitor:
         await at_rest(visitor, "VerdictScreen")

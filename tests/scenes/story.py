@@ -154,7 +154,7 @@ def ruling(language):
     }
 
 
-def render(bench, language):
+def tell(bench, language):
     """Script the provider, and give each seat a lane of its own with a price."""
     for turn, text in SPEECHES[language].items():
         bench.script(f"^debate/{turn}$", text=text)

@@ -15,7 +15,7 @@ def told(bench):
     """The scripted debate's state, in a language."""
 
     def run(language="en", *options):
-        story.render(bench, language)
+        story.tell(bench, language)
         argument = ("--argue", story.ARGUMENTS[language], "--rounds", "2")
         assert bench.debate(*argument, *options, question=story.QUESTIONS[language]).status == 0
         return read_log(bench.logs[-1]).state()
