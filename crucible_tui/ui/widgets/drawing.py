@@ -14,18 +14,23 @@ from textual.strip import Strip
 
 from crucible_tui.core.speech import BLOCKQUOTE, FENCE, LABEL_TAG, LIST_MARKER
 from crucible_tui.ui.colours import LABEL_HUES, Colours
-from crucible_tui.ui.widgets.lines import CONSOLE, strip_of
+from crucible_tui.ui.widgets.lines import folded, strip_of
 from crucible_tui.views.blocks import Block, Code, Heading, Line, Prose, Quotation
 
 # Not CommonMark, whose rules leave the asterisks of `**유지(찬성)**는` in place.
 _INLINE = re.compile(
-    rf"(?P<tag>{LABEL_TAG.pattern})|`(?P<code>[^`]+)`|\*\*(?P<bold>[^*\s].{{0,600}}?)\*\*"
+    rf"(?P<tag>{LABEL_TAG.pattern})|`(?P<code>[^`]+)`"
+    r"|(?!(?<=\d)\*\*\d)\*\*(?P<bold>[^*\s].{0,600}?)\*\*"
     r"|(?<![\w*])\*(?P<italic>[^*\s][^*]{0,600}?)(?<!\s)\*(?!\*)|\\(?P<escaped>[*_\[\]`#>])",
     re.IGNORECASE,
 )
 _HEADING = re.compile(r" {0,3}#{1,6} +")
+_MORE_THAN = re.compile(r"[^>]*>[=$₩€£\d]")
+# A fence is not drawn unless it has more than a language's name after it.
+_BARE_FENCE = re.compile(rf"{FENCE.pattern}\s*[\w+#.-]*\s*", re.ASCII)
 # Wrapping is redone for the line that is growing, so a line without end is taken in pieces.
-_PIECE = re.compile(r".{1,2000}(?: |$)|.{2000}")
+# A piece starts at a word, since a sign there would be read as a list's or a quotation's.
+_PIECE = re.compile(r".{1,2000}(?: (?=\w)|$)|.{2000}")
 _TONES = {"warn": ("! ", "amber"), "bad": ("✗ ", "red"), "good": ("✓ ", "green")}
 
 
@@ -81,7 +86,10 @@ def _wrapped(
         text.highlight_words([pen.link[0]], lit)
     for mark in filter(None, pen.marks):
         text.highlight_words([mark], marked, case_sensitive=False)
-    lines = text.wrap(CONSOLE, max(pen.width - first.cell_len, 2), overflow="fold", tab_size=4)
+    margin = max(first.cell_len, rest.cell_len)
+    if pen.width - margin < 2:  # No wide character would fit beside it.
+        return [strip_of(line) for line in folded(Text.assemble(first, text), pen.width)]
+    lines = folded(text, pen.width - margin)
     return [strip_of(Text.assemble(rest if n else first, line)) for n, line in enumerate(lines)]
 
 
@@ -91,7 +99,7 @@ def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
     colours = pen.colours
     if in_code:
         return _wrapped(Text(line, colours.ink("cyan")), pen, Text("  "))
-    if marker := BLOCKQUOTE.match(line):
+    if (marker := BLOCKQUOTE.match(line)) and not _MORE_THAN.match(line):
         bar = Text("▌", colours.ink("border"))
         words = inline(line[marker.end() :], colours)
         words.stylize_before(colours.ink("muted", italic=True))
@@ -115,7 +123,9 @@ def _prose(text: str, pen: Pen, place: str | None, chosen: bool) -> Iterator[Str
     for line in text.split("\n"):
         if FENCE.match(line):
             in_code = not in_code
-        elif line.strip() or in_code or not blank:
+        if _BARE_FENCE.fullmatch(line):
+            continue
+        if line.strip() or in_code or not blank:
             blank = not line.strip()
             for piece in _PIECE.findall(line) if len(line) > 2000 else [line]:
                 yield from _prose_line(piece, in_code, pen)
@@ -152,6 +162,13 @@ def _code(block: Code, pen: Pen) -> list[Strip]:
     return [strip for line in lines for strip in _wrapped(line, pen)]
 
 
+def _canvas(block: Canvas, width: int) -> list[Strip]:
+    rows: list[Text] = []
+    for line in block.draw(width):
+        rows += folded(line, width) if line.cell_len > width else [line]
+    return [strip_of(row) for row in rows]
+
+
 @lru_cache(maxsize=1024)
 def _fixed(block: Heading | Line | Quotation, pen: Pen, chosen: bool) -> list[Strip]:
     if isinstance(block, Heading):
@@ -161,7 +178,7 @@ def _fixed(block: Heading | Line | Quotation, pen: Pen, chosen: bool) -> list[St
 
 def draw(block: Drawable, pen: Pen, chosen: bool = False) -> list[Strip]:
     if isinstance(block, Canvas):
-        return [strip_of(line) for line in block.draw(pen.width)]
+        return _canvas(block, pen.width)
     if isinstance(block, Code):
         return _code(block, pen)
     if isinstance(block, Prose):

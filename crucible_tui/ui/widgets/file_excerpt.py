@@ -9,7 +9,7 @@ from rich.text import Text
 from crucible_tui.core.quotations import Span
 from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable, mark_style
-from crucible_tui.ui.widgets.lines import CONSOLE
+from crucible_tui.ui.widgets.lines import folded
 from crucible_tui.views.blocks import Line
 
 # A file can have 50,000 lines, and wrapping them all would hold up the key.
@@ -29,8 +29,7 @@ def file_excerpt(node: RoomNode, text: str, spans: Sequence[Span]) -> list[Drawa
         rows = []
         for number, line in enumerate(excerpt.split(allow_blank=True), first + 1):
             ink = colours.ink("accent", bold=True) if number == place + 1 else colours.ink("muted")
-            wrapped = line.wrap(CONSOLE, max(width - digits - 2, 2), overflow="fold", tab_size=4)
-            for index, row in enumerate(wrapped):
+            for index, row in enumerate(folded(line, width - digits - 2)):
                 rows.append(Text.assemble((f"{'' if index else number:>{digits}}  ", ink), row))
         return rows
 

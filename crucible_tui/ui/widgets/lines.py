@@ -8,12 +8,17 @@ from rich.console import Console
 from rich.text import Text
 from textual.strip import Strip
 
-CONSOLE = Console(file=io.StringIO(), color_system="truecolor", width=10_000)
+_CONSOLE = Console(file=io.StringIO(), color_system="truecolor", width=10_000)
 
 
 def strip_of(text: Text) -> Strip:
     styled = Text("").append_text(text)  # `render` leaves out a text's base style.
-    return Strip(styled.render(CONSOLE), text.cell_len)
+    return Strip(styled.render(_CONSOLE), text.cell_len)
+
+
+def folded(text: Text, width: int) -> list[Text]:
+    """All of the text, on lines of at most `width` cells. The widest character takes two."""
+    return list(text.wrap(_CONSOLE, max(width, 2), overflow="fold", tab_size=4))
 
 
 def fitted(text: Text, width: int, *, pad: bool = False) -> Text:

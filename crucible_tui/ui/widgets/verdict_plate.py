@@ -11,7 +11,7 @@ from crucible_tui.views.report import AnyReport
 def verdict_plate(report: AnyReport, colours: Colours, width: int) -> list[Text]:
     t, hue, word = report.t, report.hue(), f"  {report.headline()}  "
     gloss = t(key) if t.has(key := f"gloss.{report.result}") else ""
-    edge, cells = colours.ink(hue), Text(word).cell_len
+    edge, cells = colours.ink(hue), min(Text(word).cell_len, width)
     middle = Text.assemble((word, colours.solid(hue)), "  ", (gloss, edge))
     middle = middle if middle.cell_len <= width else middle[: len(word)]
     return [Text("▄" * cells, edge), middle, Text("▀" * cells, edge)]
