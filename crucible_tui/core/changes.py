@@ -40,6 +40,8 @@ class Check(Record, frozen=True):
     passed: bool = False
     output: str = ""
     timed_out: bool = False
+    # A path in the user's checkout that a command which passed may have tested instead.
+    doubt: str = ""
 
 
 class RunLimits(Record, frozen=True):

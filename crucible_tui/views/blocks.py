@@ -169,6 +169,8 @@ def change_line(turn_id: str, state: State, t: Strings) -> Line:
 
 
 def check_line(check: Check, t: Strings) -> Line:
+    if check.doubt:
+        return Line(t("code.doubted", command=check.command, path=check.doubt), tone="warn")
     how = "timed_out" if check.timed_out else "green" if check.passed else "red"
     return Line(t(f"code.{how}", command=check.command), tone="good" if check.passed else "bad")
 

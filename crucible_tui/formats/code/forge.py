@@ -34,8 +34,9 @@ async def run(floor: Floor) -> None:
     seats = tuple((seat, Message.of("seat.named", seat=seat)) for seat in ranked)
     chosen = next(iter(ranked.values()))
     for number in count(1):
-        verified = is_green(await steps.verify(chosen))
-        standing = {True: "green", False: "red", None: "unverified"}[verified]
+        verified = is_green(checks := await steps.verify(chosen))
+        unknown = "doubted" if checks else "unverified"
+        standing = {True: "green", False: "red", None: unknown}[verified]
         form = Form(
             f"forge/pick/{number}",
             "winner",

@@ -9,6 +9,7 @@ from typing import Any
 from crucible_tui.core.records import Turn
 from crucible_tui.formats.code.grades import Defect, Grade, Rank, Ranking
 from crucible_tui.formats.code.options import LoopOptions
+from crucible_tui.formats.code.steps import is_green
 from crucible_tui.views import blocks as b
 from crucible_tui.views.columns import aligned
 from crucible_tui.views.report import Conclusion, R, Report, Sections, bullets, prose
@@ -104,9 +105,11 @@ class CodeReport(Report[R]):
         return blocks
 
     def _ending_words(self) -> str:
+        doubted = self.stop == "unverified" and self.state.checks_of(self.change)
         if not self._winner:
-            return self.t.name_of("ending", str(self.stop))
-        key = "ending.winner" if self.stop == "pass" else "ending.unverified_winner"
+            return self.t.name_of("ending", "doubted" if doubted else str(self.stop))
+        unverified = "ending.doubted_winner" if doubted else "ending.unverified_winner"
+        key = "ending.winner" if self.stop == "pass" else unverified
         return self.t(key, who=self.t.seat(self._winner, self.state.seats))
 
     def checks(self) -> list[b.Line]:
@@ -184,8 +187,7 @@ class RankingReport(CodeReport[Ranking]):
             rank, name = by_seat.get(seat) or Rank(attempt=""), t.seat(seat, state.seats)
             work = next((turn.id for turn in state.speeches() if turn.seat == seat), "")
             met = {score.criterion: "✓" if score.met else "✗" for score in rank.scores}
-            checks = state.checks_of(work)
-            build = "–" if not checks else "✓" if all(check.passed for check in checks) else "✗"
+            build = {True: "✓", False: "✗", None: "–"}[is_green(state.checks_of(work))]
             star, marks = "★" * (seat == self._winner), (met.get(n, "–") for n in criteria)
             rows.append([star, f"{rank.attempt} {name}", *marks, str(rank.size), build])
             # The line stays without a reason, since it is the way to the attempt's diff.

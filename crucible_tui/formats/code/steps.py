@@ -34,8 +34,10 @@ class Attempt(Struct, frozen=True):
 
 
 def is_green(checks: Sequence[Check]) -> bool | None:
-    """None where nothing was run."""
-    return all(check.passed for check in checks) if checks else None
+    """None where nothing was run, or what passed may not have been the change."""
+    if not all(check.passed for check in checks):
+        return False
+    return True if checks and not any(check.doubt for check in checks) else None
 
 
 class CodeSteps:
@@ -157,8 +159,11 @@ class CodeSteps:
         where = {"seat": attempt.seat, "round": attempt.turn.round}
         if is_green(checks):
             self.floor.notice(Message.of("notice.green", **where))
-        elif checks:
+        elif is_green(checks) is False:
             self.floor.notice(Message.of("notice.red", command=checks[-1].command, **where))
+        elif doubted := next((check for check in checks if check.doubt), None):
+            why = {"command": doubted.command, "path": doubted.doubt}
+            self.floor.notice(Message.of("notice.doubted", **why, **where))
         return checks
 
     def conclude(self, stop: str, attempt: Attempt | None, verified: bool | None = None) -> None:
