@@ -78,13 +78,18 @@ def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
     installation = invocation.installation(given["lang"])
     if given["record"] is not None or given["outcome"] or given["accuracy"]:
         _record(installation, file, given)
-    t, entries = installation.strings, read_journal(installation, file)
+    t, found = installation.strings, read_journal(installation, file)
+    entries = found.rows
     shown = [entry for entry in entries if entry.due or not given["due"]]
     if given["as_json"]:
-        data = journal_as_data(entries, t)
+        data = journal_as_data(found, t)
         return _show_data(data | {"decisions": data["decisions"][: len(shown)]})
+    for remark in found.unread:
+        show_aside(t.render(remark))
+    if not entries:
+        return None if found.unread else show_aside(t("journal.empty"))
     if not shown:
-        return show_aside(t("journal.none_due" if entries else "journal.empty"))
+        return show_aside(t("journal.none_due"))
     fields = ("date", "verdict", "review_date", "accuracy", "question", "outcome")
     rows = [["", "#", *(t(f"column.{name}") for name in fields)]]
     for entry in shown:
@@ -93,7 +98,7 @@ def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
     show(aligned(rows) + "\n")
     if rates := [(name, rate_in_words(counts, t)) for name, counts in hit_rates(entries).items()]:
         show(f"\n{t('journal.rates')}\n{aligned(rates)}\n")
-    for remark in (remark for entry in shown for remark in entry.remarks):
+    for remark in (remark for entry in entries for remark in entry.remarks):
         show_aside(t.render(remark))
 
 
@@ -101,7 +106,8 @@ def _record(installation: Installation, file: Path | None, given: dict[str, Any]
     outcome = limits.check_length(clean_argument(given["outcome"] or ""))
     if given["record"] is None or not (outcome and given["accuracy"]):
         raise CrucibleError("error.record_usage")
-    entry = next((e for e in read_journal(installation, file) if e.number == given["record"]), None)
+    rows = read_journal(installation, file).rows
+    entry = next((row for row in rows if row.number == given["record"]), None)
     if entry is None:
         raise CrucibleError("error.no_row", row=given["record"])
     if entry.missing_columns and not given["add_columns"]:

@@ -11,6 +11,13 @@ from crucible_tui.core.messages import Halt, Message
 from crucible_tui.core.state import State
 
 
+def spent_in(state: State) -> float:
+    """What a budget counts. The session's own total is unknown once any one call's cost is."""
+    return sum(
+        usage.estimate_usd if usage.cost_usd is None else usage.cost_usd for usage in state.spending
+    )
+
+
 class Budget:
     def __init__(self, state: State) -> None:
         self._state = state
@@ -47,8 +54,4 @@ class Budget:
             self._settled.set()
 
     def _left(self, limit: float) -> float:
-        spent = sum(
-            usage.estimate_usd if usage.cost_usd is None else usage.cost_usd
-            for usage in self._state.spending
-        )
-        return limit - spent - sum(self._held)
+        return limit - spent_in(self._state) - sum(self._held)

@@ -8,7 +8,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from crucible_tui.core.records import Persona
+from crucible_tui.core.messages import Message
+from crucible_tui.core.records import ContextFile, Persona
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.targets import Target
 
@@ -47,7 +48,8 @@ class Lookup(Protocol):
 
     def text(self, path: Path) -> str: ...
 
-    def conversation(self, path: Path) -> str: ...
+    def conversation(self, path: Path) -> tuple[ContextFile, list[Message]]:
+        """What was said in it, and remarks on what was taken and left out."""
 
     def piped_question(self) -> str: ...
 

@@ -9,8 +9,8 @@ from typing import Any, Literal, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
-from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.records import Brief
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.records import Brief, ContextFile
 from crucible_tui.core.rulings import sound_fields
 
 
@@ -119,6 +119,16 @@ class FormatOptions(OptionModel):
     def is_gate(self) -> bool:
         """Whether a script waits for a yes or a no, which then must fail closed."""
         return False
+
+    @property
+    def documents(self) -> list[ContextFile]:
+        """What was looked up for the seats to read, beside the user's context files."""
+        return []
+
+    @property
+    def about_documents(self) -> list[Message]:
+        """What was taken from those, and what was left out."""
+        return []
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)

@@ -30,7 +30,7 @@ def announcement(plan: Plan, t: Strings, paths: Paths) -> list[str]:
     lines = [f"{', '.join(names)} → {lane}" for lane, names in by_lane.items()]
     if files := [paths.display(d.path) if d.path else d.name for d in plan.brief.context]:
         lines.append(t("plan.context", files=", ".join(files)))
-    return [*lines, estimate_of(plan, t)]
+    return [*lines, *map(t.render, plan.about_inputs), estimate_of(plan, t)]
 
 
 def announcement_as_data(plan: Plan, t: Strings) -> dict[str, Any]:
@@ -43,5 +43,5 @@ def announcement_as_data(plan: Plan, t: Strings) -> dict[str, Any]:
         "seats": seats_as_data(plan.seats),
         "context": plan.context,
         "estimate": {"calls": plan.calls, "cost_usd": plan.cost_usd},
-        "notices": [t.render(remark) for remark in plan.remarks],
+        "notices": [t.render(remark) for remark in (*plan.remarks, *plan.about_inputs)],
     }

@@ -7,7 +7,6 @@ import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -21,7 +20,8 @@ from crucible_tui.lanes.faults import redact
 from crucible_tui.lanes.keys import Source, keyring_name
 from crucible_tui.lanes.ping import ping
 from crucible_tui.lanes.pool import EMBEDDED, LanePool
-from crucible_tui.service.decisions import context_folders
+from crucible_tui.service.decisions import unread_in
+from crucible_tui.service.found_files import find_files, search
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.plan import Plan, make_plan
 from crucible_tui.storage import context
@@ -31,6 +31,7 @@ from crucible_tui.storage.files import read_text, toml_files
 from crucible_tui.storage.locales import Locales
 from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.personas import load_personas
+from crucible_tui.storage.remembered import Remembered
 from crucible_tui.storage.themes import Themes
 
 CheckupPart = Literal["config", "lanes", "discovery", "debate", "files", "system", "ping"]
@@ -213,13 +214,28 @@ class Checkup:
             self._add("debate", "fault", error.message)
             self._add("debate", "fault", Message.of("doctor.no_debate"))
 
-    def _files(self) -> None:
-        folders = context.context_folders(self.paths, with_claude=False)
-        for path in context.standing_files(
-            context_folders(self.installation) if self.installation else folders
-        ):
+    def _context(self) -> None:
+        installation, paths = self.installation, self.paths
+        found = find_files(installation) if installation else search(paths, Remembered.of(paths))
+        for link in found.skipped:
+            self._add("files", "missing", link.remark(paths))
+        for path in found.files:
             with self.checking("files"):
-                self._add("files", "ok", _about_context(path, self.paths))
+                if path.name.lower() == context.DECISION_LOG:
+                    self._decision_log(DecisionLog(path))
+                else:
+                    read_text(path)
+                    self._add("files", "ok", Message.of("doctor.context", file=paths.display(path)))
+
+    def _decision_log(self, log: DecisionLog) -> None:
+        file, count = self.paths.display(log.path), len(log.decisions())
+        self._add("files", "ok", Message.of("doctor.log", file=file, count=count))
+        if self.installation:
+            for remark in unread_in(log, self.paths, self.installation.strings):
+                self._add("files", "note", remark)
+
+    def _files(self) -> None:
+        self._context()
         own = self.paths.config
         for format_name in all_formats():
             with self.checking("files"):
@@ -285,12 +301,3 @@ class Checkup:
         except LaneError as error:
             return Finding("ping", "fault", error.message(name))
         return Finding("ping", "ok", Message.of("doctor.ping", lane=name, seconds=f"{seconds:.1f}"))
-
-
-def _about_context(path: Path, paths: Paths) -> Message:
-    if path.name.lower() == context.DECISION_LOG:
-        return Message.of(
-            "doctor.log", file=paths.display(path), count=len(DecisionLog(path).decisions())
-        )
-    read_text(path)
-    return Message.of("doctor.context", file=paths.display(path))

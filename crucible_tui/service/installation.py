@@ -32,7 +32,7 @@ class Installation:
     ) -> None:
         self.paths = Paths.find(home, cwd)
         self.config = load_config(self.paths.config_file)
-        self.remembered = Remembered(self.paths.data / "remembered.toml")
+        self.remembered = Remembered.of(self.paths)
         self.locales = Locales(self.paths.config / "locales")
         self.themes = Themes(self.paths.config / "themes")
         self.store = SessionStore(self.paths)

@@ -13,32 +13,43 @@ from msgspec import Struct
 
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.strings import Strings
-from crucible_tui.core.text import fold
-from crucible_tui.service.decisions import headers, log_files
+from crucible_tui.core.text import fold, one_line
+from crucible_tui.service.decisions import headers, unread_in, words_for
+from crucible_tui.service.found_files import FoundFiles, find_files
 from crucible_tui.service.installation import Installation
+from crucible_tui.storage.context import DECISION_LOG
 from crucible_tui.storage.dates import readings
 from crucible_tui.storage.decision_log import Decision, DecisionLog, fill_cells
 
 SCORES = ("hit", "partial", "miss")
-# In this order, since "partly right" and "not correct" both hold a word for a hit.
-_SCORE_WORDS = {
-    "partial": r"part|half|mixed|mostly|some|부분|일부|절반|반반|△|🔶|⚠|~$",
-    "miss": r"miss|wrong|incorrect|inaccurate|false|not?\b|n$|x$|빗나|틀|실패|오답|부정확|불일치"
-    r"|아니|안 ?맞|✗|✘|✕|❌|👎",
-    "hit": r"hit|right|correct|accurate|true|yes|y$|ok?$|적중|맞|정확|성공|일치|예$"
-    r"|○|⭕|✓|✔|✅|👍",
+# Whole phrases only: any word for a hit can be turned around by the word beside it.
+_RIGHT = r"(?:an? )?(?:hit|right|correct|accurate|true)"
+_RIGHT_KO = r"(?:적중|정확|성공|일치)(?:함|했음|했다)?|맞(?:음|다|았음|았다|춤|힘|췄음|췄다)"
+_SCORE_PHRASES = {
+    "hit": rf"{_RIGHT}|yes|y|ok?|success|came true|{_RIGHT_KO}|예|네|정답|[○⭕✓✔✅👍]",
+    "partial": rf"(?:part(?:ly|ial|ially)?|half|mostly|somewhat)(?:[ -]{_RIGHT})?|mixed|some"
+    rf"|(?:부분|부분적|부분적으로|일부|절반|반반)만?(?: ?(?:{_RIGHT_KO}))?|[△🔶⚠~]",
+    "miss": rf"(?:a )?miss(?:ed)?|wrong|incorrect|inaccurate|false|failed|no|n|x|not {_RIGHT}"
+    r"|빗나(?:감|갔음|갔다)|틀(?:림|렸음|렸다)|(?:적중 ?|예측 ?)?실패|오답|부정확|불일치|미적중"
+    r"|아니(?:오|요)|아님|안 ?맞(?:음|았음|았다)"
+    r"|(?:맞|적중하|정확하|일치하)지 ?않(?:음|았음|았다|다)"
+    r"|[✗✘✕❌👎]",
 }
+_PHRASE_ENDS = re.compile(r"([○⭕✓✔✅👍△🔶⚠✗✘✕❌👎])|[(),:;/—–!*_\ufe0f]|\.(?!\d)| - ")
 _EMPTY = re.compile(r"[\s\-–—?.…_]*|tbd|tba|n/?a|pending|not yet|미정|대기|아직")
 
 
 def score_of(accuracy: str) -> str | None:
-    """What an Accuracy cell says, or None if it is empty or can't be read."""
-    text = fold(accuracy).strip(" .!*_\ufe0f")
-    if _EMPTY.fullmatch(text):
-        return None
-    if percent := re.fullmatch(r"(\d{1,3}) ?%", text):
-        return {100: "hit", 0: "miss"}.get(int(percent[1]), "partial")
-    found = (name for name, words in _SCORE_WORDS.items() if re.match(words, text))
+    """What an Accuracy cell says. None unless every part of it says the same."""
+    phrases = (one_line(part or "") for part in _PHRASE_ENDS.split(fold(accuracy)))
+    scores = {_score_of_phrase(phrase) for phrase in phrases if phrase}
+    return scores.pop() if len(scores) == 1 else None
+
+
+def _score_of_phrase(phrase: str) -> str | None:
+    if percent := re.fullmatch(r"(100|\d\d?(?:\.\d+)?) ?%", phrase):
+        return {100.0: "hit", 0.0: "miss"}.get(float(percent[1]), "partial")
+    found = (name for name, words in _SCORE_PHRASES.items() if re.fullmatch(words, phrase))
     return next(found, None)
 
 
@@ -78,9 +89,16 @@ class JournalRow(Struct, frozen=True):
         return found
 
 
+class Journal(Struct, frozen=True):
+    """The rows of every log, and why any log or table gave none."""
+
+    rows: list[JournalRow]
+    unread: list[Message]
+
+
 def read_journal(
     installation: Installation, file: Path | None = None, today: date | None = None
-) -> list[JournalRow]:
+) -> Journal:
     """Due reviews first, then the latest. An ambiguous date is due from its earliest reading."""
     today = today or date.today()
     if file and not file.is_file():
@@ -92,17 +110,20 @@ def read_journal(
         if key.startswith("verdict.") and key.partition(".")[2].isupper()
     }
     entries: list[JournalRow] = []
-    for path in [file] if file else {p.resolve(): p for p in log_files(installation)}.values():
-        for decision in DecisionLog(path).decisions():
+    found = FoundFiles([file]) if file else find_files(installation, [DECISION_LOG])
+    unread = [link.remark(installation.paths, "journal.link_skipped") for link in found.skipped]
+    for path in {path.resolve(): path for path in found.files}.values():
+        log = DecisionLog(path)
+        unread += unread_in(log, installation.paths, installation.strings)
+        for decision in log.decisions():
             cells = decision.fields
             dates = tuple(readings(cells.get("review_date", "")))
-            unanswered = all(
-                _EMPTY.fullmatch(fold(cells.get(n, ""))) for n in ("outcome", "accuracy")
-            )
+            no_outcome = bool(_EMPTY.fullmatch(fold(cells.get("outcome", ""))))
+            unanswered = no_outcome and not score_of(cells.get("accuracy", ""))
             verdict = words.get(fold(cells["verdict"]), cells["verdict"].upper())
             due = unanswered and bool(dates) and dates[0] <= today
             entries.append(JournalRow(len(entries) + 1, path, decision, verdict, dates, due))
-    return sorted(entries, key=lambda entry: (not entry.due, -entry.number))
+    return Journal(sorted(entries, key=lambda entry: (not entry.due, -entry.number)), unread)
 
 
 def hit_rates(entries: Iterable[JournalRow]) -> dict[str, Counter[str]]:
@@ -125,15 +146,15 @@ def rate_in_words(counts: Counter[str], t: Strings) -> str:
 
 def record_outcome(installation: Installation, entry: JournalRow, outcome: str, score: str) -> None:
     """Fill the row's two cells, adding their columns if the table has none."""
-    values = {"outcome": outcome, "accuracy": installation.strings(f"score.{score}")}
-    if score_of(values["accuracy"]) != score:  # A language whose words are not read back.
+    t = words_for(installation, entry.file)
+    values = {"outcome": outcome, "accuracy": t(f"score.{score}")}
+    if score_of(values["accuracy"]) != score:  # The user's own wording, which is not read back.
         values["accuracy"] = score
-    fill_cells(
-        entry.file, entry.decision, values, headers(installation, installation.strings.language)
-    )
+    fill_cells(entry.file, entry.decision, values, headers(t))
 
 
-def journal_as_data(entries: list[JournalRow], t: Strings) -> dict[str, Any]:
+def journal_as_data(journal: Journal, t: Strings) -> dict[str, Any]:
+    entries = journal.rows
     rows = [
         {"row": entry.number, "file": str(entry.file), **entry.decision.fields}
         | {"due": entry.due, "score": entry.score}
@@ -144,5 +165,6 @@ def journal_as_data(entries: list[JournalRow], t: Strings) -> dict[str, Any]:
         verdict: {name: counts[name] for name in SCORES} | {"total": counts.total()}
         for verdict, counts in hit_rates(entries).items()
     }
-    notices = [t.render(remark) for entry in entries for remark in entry.remarks]
+    remarks = [*journal.unread, *(remark for entry in entries for remark in entry.remarks)]
+    notices = [t.render(remark) for remark in remarks]
     return {"schema": 1, "decisions": rows, "hit_rate": rates, "notices": notices}

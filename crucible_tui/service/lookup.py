@@ -9,19 +9,20 @@ from datetime import date
 from pathlib import Path
 
 from crucible_tui.core import limits
-from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.records import Persona
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.records import ContextFile, Persona
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.targets import Target
+from crucible_tui.core.text import clean
 from crucible_tui.formats.catalogue import all_formats
 from crucible_tui.formats.lookup import STANDARD_INPUT, PastDecision
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.journal import read_journal
 from crucible_tui.service.library import library_of
-from crucible_tui.storage.conversation import read_conversation
+from crucible_tui.storage.conversation import EXPORT_BYTES, read_conversation, too_big
 from crucible_tui.storage.dates import readings
-from crucible_tui.storage.files import clean_text, read_text
+from crucible_tui.storage.files import clean_text, decode, read_bytes, read_text
 from crucible_tui.workspace.git import find_repository
 from crucible_tui.workspace.targets import PATCH_BYTES, read_patch, read_target
 from crucible_tui.workspace.verify_commands import detect_verify
@@ -77,8 +78,18 @@ class InstallationLookup:
             return clean_text(self._pipe(limits.FILE_BYTES), "stdin")
         return read_text(self._paths.locate(path))
 
-    def conversation(self, path: Path) -> str:
-        return read_conversation(self.text(path), str(path))
+    def conversation(self, path: Path) -> tuple[ContextFile, list[Message]]:
+        piped = str(path) == STANDARD_INPUT
+        name, file = "stdin" if piped else clean(path.name), self._paths.locate(path)
+        try:
+            data = self._pipe(EXPORT_BYTES) if piped else read_bytes(file, EXPORT_BYTES)
+        except CrucibleError as error:
+            if error.message.key == "error.too_big":
+                raise too_big(name) from None
+            raise
+        found = read_conversation(decode(data, name).text, name)
+        # It has no path, since the file holds more than this text and must never stand in for it.
+        return ContextFile(name, text=found.text), found.remarks
 
     def piped_question(self) -> str:
         try:
@@ -130,7 +141,7 @@ class InstallationLookup:
     def logged_decisions(self) -> list[PastDecision]:
         found = []
         with suppress(CrucibleError):  # With --no-context, an unreadable log is not in the way.
-            for row in read_journal(self._installation):
+            for row in read_journal(self._installation).rows:
                 if len(dates := readings(row["date"])) == 1:
                     when = str(dates[0]), (date.today() - dates[0]).days
                     found.append(PastDecision(row.file.name, *when, row["question"], row.verdict))

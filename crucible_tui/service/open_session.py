@@ -61,6 +61,7 @@ def _begin(installation: Installation, plan: Plan) -> Session:
     own = parent is None or installation.store.made_here(parent.path)
     known = State(began, kept).notices
     rest = [*kept, *(events.Noticed(remark) for remark in plan.remarks if remark not in known)]
+    rest += map(events.LocalNotice, plan.about_inputs)
     writer = installation.store.create(began.id, encode([began, *rest]), own=own)
     return Session(began, rest, writer)
 
@@ -142,7 +143,11 @@ class OpenSession:
             await self.runner.aside(lambda floor: follow_up(floor, self.report, seat, question))
         except Halt as halt:
             self.unanswered = True
-            self._fail(halt.reasons[-1])
+            reason, budget = halt.reasons[-1], self.plan.asked.budget
+            if reason.key == "halt.budget" and budget is not None:
+                # The engine's figures include what was spent before the ruling.
+                reason = Message.of("halt.follow_up_budget", budget=f"{budget:g}")
+            self._fail(reason)
 
     async def _finish(self) -> None:
         """One step that fails does not stop the others."""
@@ -178,8 +183,8 @@ class OpenSession:
     async def _log(self) -> None:
         wanted = self.plan.asked.log or (self._own and self.state.brief.log)
         if wanted and self.format.logs_decisions and self.report.verdict:
-            file, row = log_file(self.installation), proposed_row(self.report)
-            path = log_decision(self.installation, self.session, file, row)
+            file = log_file(self.installation, self.plan.asked.context)
+            path = log_decision(self.installation, self.session, file, proposed_row(self.report))
             self._front.tell(Message.of("decision.logged", file=str(path)))
 
     async def _deliver(self) -> None:

@@ -14,14 +14,15 @@ from crucible_tui.core import limits
 from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.messages import CrucibleError, Message, NothingToDo
 from crucible_tui.core.names import split_address
-from crucible_tui.core.records import Brief, ContextFile, Seat
+from crucible_tui.core.records import Brief, Seat
 from crucible_tui.core.text import estimate_tokens
 from crucible_tui.engine.context_window import expected_tokens
 from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.catalogue import format_named
 from crucible_tui.formats.request import AnyRequest, SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
-from crucible_tui.service.decisions import check_log_file, context_folders
+from crucible_tui.service.decisions import check_log_file
+from crucible_tui.service.found_files import FoundFiles, FoundLink, find_files
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.seats import assign_lanes
@@ -36,7 +37,8 @@ class Plan(Struct, frozen=True):
     """What would be done, and at what cost. `cost_usd` is None if any lane's price is unknown.
 
     A plan to go on with a session has that session's `log`. A gate with empty input has the
-    purpose `nothing`, and begins no session.
+    purpose `nothing`, and begins no session. `about_inputs` says what was taken from the user's
+    files and what was skipped. It names their folders and conversations, so no export holds it.
     """
 
     asked: SharedOptions
@@ -50,6 +52,7 @@ class Plan(Struct, frozen=True):
     purpose: Literal["start", "fork", "resume", "ask", "nothing"] = "start"
     log: Log | None = None
     follow_up: str = ""
+    about_inputs: list[Message] = []
 
     @property
     def lanes(self) -> list[str]:
@@ -73,10 +76,18 @@ def claude_files_to_ask_about(installation: Installation, request: AnyRequest) -
     return context.standing_files([context.claude_folder()]) if undecided else []
 
 
-def _context_files(installation: Installation, request: AnyRequest) -> list[ContextFile]:
-    folders = context_folders(installation) if _reads_standing_files(request) else []
-    named = map(installation.paths.locate, request.context)
-    return context.load_context([*context.standing_files(folders), *named])
+def _found(installation: Installation, request: AnyRequest) -> FoundFiles:
+    if not _reads_standing_files(request):
+        return FoundFiles()
+    return find_files(installation, named=request.context)
+
+
+def links_to_ask_about(installation: Installation, request: AnyRequest) -> list[FoundLink]:
+    return [
+        link
+        for link in _found(installation, request).skipped
+        if not link.broken and installation.remembered.get(link.setting) is None
+    ]
 
 
 def check_rounds(rounds: int | None, last_argument: int) -> None:
@@ -108,6 +119,7 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
         return Plan(request, brief, remarks=remarks, purpose="nothing")
     check_rounds(request.rounds, len(request.arguments))
     language = request.language or lookup.language_of(request.question)
+    found, named = _found(installation, request), map(installation.paths.locate, request.context)
     brief = Brief(
         request.format,
         request.question,
@@ -115,7 +127,7 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
         installation.locales[language]("language.for_models"),
         seed=random.getrandbits(31),
         options=request.options.stored(),
-        context=_context_files(installation, request),
+        context=[*context.load_context([*found.files, *named]), *request.options.documents],
         rounds=request.rounds,
         arguments=dict(enumerate(request.arguments, 1)),
         budget=request.budget,
@@ -133,13 +145,16 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     ):
         raise CrucibleError("error.gate_embedded")
     fell_back = not installation.lanes.names and not request.model and seats[0].lane == EMBEDDED
-    return plan_for(
+    plan = plan_for(
         installation,
         request,
         brief,
         seats,
         remarks=[Message.of("notice.embedded")] if fell_back else [],
     )
+    about = [link.remark(installation.paths) for link in found.skipped]
+    about += [remark for remark in plan.about_inputs if remark not in about]
+    return replace(plan, about_inputs=[*about, *request.options.about_documents])
 
 
 def plan_for(
@@ -183,12 +198,11 @@ def priced(
         installation.lanes.check(lane.name)
         if brief.budget is not None and lane.price is None:
             remarks.append(Message.of("notice.budget_blind", lane=lane.name))
-    if asked.log:
-        check_log_file(installation)
+    about = check_log_file(installation, asked.context) if asked.log else []
     costs = _costs(brief, calls, lanes)
     known = sum(cost for cost in costs if cost is not None)
     total = None if None in costs else known
-    return Plan(asked, brief, seats, len(calls), total, known, remarks)
+    return Plan(asked, brief, seats, len(calls), total, known, remarks, about_inputs=about)
 
 
 def _costs(

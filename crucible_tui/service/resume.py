@@ -11,6 +11,7 @@ from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.names import by_seat, resolve_name
 from crucible_tui.core.records import Seat
 from crucible_tui.core.state import State
+from crucible_tui.engine.budget import spent_in
 from crucible_tui.engine.session import Session
 from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.catalogue import format_named
@@ -137,8 +138,7 @@ def carry_over(installation: Installation, session: Session, plan: Plan) -> None
         session.append(events.Seated(list(seats.values())))
     if state.status == "finished":
         # A follow-up has a budget of its own, and does not make the session unfinished.
-        spent = state.usage.cost_usd or 0
-        state.budget = None if plan.brief.budget is None else plan.brief.budget + spent
+        state.budget = None if plan.brief.budget is None else plan.brief.budget + spent_in(state)
     elif plan.brief.budget != state.budget:
         session.append(events.Resumed(time.time(), plan.brief.budget))
 

@@ -24,8 +24,8 @@ def context_folders(paths: Paths, with_claude: bool) -> list[Path]:
     return [paths.cwd, paths.context, *([claude_folder()] if with_claude else [])]
 
 
-def standing_files(folders: Iterable[Path], names: Iterable[str] = STANDING_FILES) -> list[Path]:
-    """Those of the well-known files that exist, in any letter case."""
+def standing_entries(folders: Iterable[Path], names: Iterable[str] = STANDING_FILES) -> list[Path]:
+    """Whatever has one of the well-known names, in any letter case. It need not be a file."""
     found: list[Path] = []
     for folder in folders:
         with suppress(OSError):
@@ -33,7 +33,11 @@ def standing_files(folders: Iterable[Path], names: Iterable[str] = STANDING_FILE
             found += [
                 folder / entry for name in names for entry in present if entry.lower() == name
             ]
-    return [path for path in found if path.is_file()]
+    return found
+
+
+def standing_files(folders: Iterable[Path]) -> list[Path]:
+    return [path for path in standing_entries(folders) if os.path.isfile(path)]
 
 
 def load_context(files: Iterable[Path]) -> list[ContextFile]:

@@ -34,7 +34,8 @@ _COLUMN_NAMES = {
     "accuracy": "accuracy accurate correct hit right score 정확도 적중 적중여부 정확성",
 }
 FIELDS = tuple(_COLUMN_NAMES)
-_REQUIRED = {"date", "question", "verdict"}
+REQUIRED = ("date", "question", "verdict")
+_HANGUL = re.compile("[가-힣]")
 Edit = tuple[int, int, str]
 
 
@@ -56,7 +57,28 @@ class DecisionLog:
         ending = re.search(r"\r\n|\r|\n", self._text)
         self._newline = ending.group() if ending else "\n"
         found = ((table, self._columns(table)) for table in find_tables(self._text))
-        self._tables = [(table, columns) for table, columns in found if columns.keys() >= _REQUIRED]
+        # Two known columns make a table look like a log, even if it can't be used as one.
+        self._likely = [(table, columns) for table, columns in found if len(columns) > 1]
+        self._tables = [found for found in self._likely if found[1].keys() >= set(REQUIRED)]
+
+    @property
+    def lacking(self) -> list[list[str]]:
+        """For each table that looks like a log and is not read, the fields that it needs."""
+        needs = ([n for n in REQUIRED if n not in has] for table, has in self._likely if table.rows)
+        return list(filter(None, needs))
+
+    @property
+    def has_only_prose(self) -> bool:
+        lines = (line.strip() for line in self._text.splitlines())
+        return not self._likely and any(line and not line.startswith("#") for line in lines)
+
+    @property
+    def language(self) -> str | None:
+        """That of the column names, where the file shows it."""
+        if not self._likely:
+            return "ko" if _HANGUL.search(self._text) else None
+        header = (self._tables or self._likely)[-1][0].header
+        return "ko" if _HANGUL.search(self._text, header.start, header.end) else "en"
 
     @property
     def fields(self) -> set[str]:
@@ -67,7 +89,7 @@ class DecisionLog:
         return [decision for decision, *_ in self._rows()]
 
     def holds(self, row: Mapping[str, str]) -> bool:
-        wanted = {name: " ".join(row[name].split()) for name in _REQUIRED}
+        wanted = {name: " ".join(row[name].split()) for name in REQUIRED}
         return any(wanted.items() <= decision.fields.items() for decision in self.decisions())
 
     def _cell(self, row: Row, column: int) -> str:

@@ -10,6 +10,7 @@ import tomli_w
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import read_toml, write_atomically
+from crucible_tui.storage.paths import Paths
 
 
 class Remembered:
@@ -21,6 +22,10 @@ class Remembered:
         # These are conveniences, so a damaged file must not keep the product from starting.
         with suppress(CrucibleError):
             self._table = read_toml(path) if path.exists() else {}
+
+    @classmethod
+    def of(cls, paths: Paths) -> Remembered:
+        return cls(paths.data / "remembered.toml")
 
     def get(self, name: str, configured: Any = None) -> Any:
         entry = self._table.get(name)

@@ -16,7 +16,7 @@ from crucible_tui.service.announcement import announcement
 from crucible_tui.service.fork import plan_fork
 from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.library import read_session
-from crucible_tui.service.plan import Plan, claude_files_to_ask_about, make_plan
+from crucible_tui.service.plan import Plan, claude_files_to_ask_about, links_to_ask_about, make_plan
 from crucible_tui.service.resume import plan_resume
 from crucible_tui.service.service import Planner, Service
 from crucible_tui.storage.session_log import Log
@@ -71,6 +71,7 @@ class Launcher(FrontEnd):
             guide = DialogGuide(self.app, from_command_line)
             if settled := await format_named(request.format).guide(request, guide):
                 await self._ask_about_claude_files(settled)
+                await self._ask_about_links(settled)
                 if await self._enter(partial(make_plan, self.installation, settled)):
                     self.app.home.form.started()
 
@@ -129,6 +130,14 @@ class Launcher(FrontEnd):
             answer = await ask_form(self.app, form)
             if answer and answer.choice != "later":
                 self.installation.remember("claude_context", answer.choice == "yes")
+
+    async def _ask_about_links(self, request: AnyRequest) -> None:
+        for link in links_to_ask_about(self.installation, request):
+            words = link.in_words(self.installation.paths)
+            form = Form("", "link", ("no", "yes"), way_out="later", values=words)
+            answer = await ask_form(self.app, form)
+            if answer and answer.choice != "later":
+                self.installation.remembered.set(link.setting, answer.choice == "yes")
 
     async def _enter(self, planner: Planner, then: str = "") -> bool:
         if (plan := await self.cleared(planner)) is None:

@@ -202,7 +202,7 @@ def dates(data):
 def conversation(data):
     for name in ("chat.txt", "chat.json"):
         with suppress(CrucibleError):
-            text = read_conversation(text_of(data), name)
+            text = read_conversation(text_of(data), name).text
             assert text.strip() and saves(text) and "\x1b" not in text
 
 

@@ -62,7 +62,54 @@ def test_columns_are_added_only_when_asked_for(bench, log):
         *((cell, "miss") for cell in ("incorrect", "not correct", "부정확", "안 맞음", "0 %")),
         *((cell, "partial") for cell in ("partly right", "절반", "60%")),
         *((cell, None) for cell in ("", "n/a", "not yet", "hmm")),
+        *((cell, "miss") for cell in ("맞지 않음", "적중 실패", "정확하지 않았다", "❌ Missed.")),
+        *((cell, "hit") for cell in ("✅ Hit", "Hit (100%)", "맞았음")),
+        *((cell, "partial") for cell in ("Partial (60%)", "부분 적중", "99.5%")),
+        *((cell, None) for cell in ("Not known yet", "No data", "Not sure", "Missing", "250%")),
+        *((cell, None) for cell in ("Hit or miss", "Hit?", "~~Hit~~", "✅ ❌", "Right, but no")),
+        *((cell, None) for cell in ("Yesterday's", "Someday", "Hit rate unknown", "Not wrong")),
+        *((cell, None) for cell in ("적중 여부 미정", "맞는지 모름", "틀리지 않음", "정확도 낮음")),
     ],
 )
 def test_an_accuracy_is_read_as_people_write_it(cell, score):
     assert score_of(cell) == score
+
+
+def test_an_unclear_cell_is_unscored_and_named_and_its_review_stays_due(bench, log):
+    log.write_text(LOG.replace("| It went well | ✅ |", "| | Not known yet |"))
+    data = bench.run("journal", "--json").data
+    assert data["hit_rate"] == {"RECOMMEND": {"hit": 0, "partial": 0, "miss": 1, "total": 1}}
+    assert {row["question"] for row in data["decisions"] if row["due"]} == {"Hire?", "Sell?"}
+    assert "“Not known yet” is not counted" in bench.run("journal").err
+
+
+KOREAN = (
+    "# 결정 기록\n\n| 날짜 | 결정 | 근거 | 결과 |\n|---|---|---|---|\n"
+    "| 03-02 | 사내 서버로 이전 | 비용 | 완료 |\n\n## 메모\n\n끝.\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [(KOREAN, "no column for: Verdict"), ("- 2 March: we moved\n", "no table with the columns")],
+)
+async def test_a_log_that_gives_no_rows_is_never_called_empty(bench, log, text, why):
+    log.write_text(text)
+    told = (await bench.run_aside("journal")).err
+    assert why in told and "No decisions are logged" not in told
+    assert why in (await bench.run_aside("journal", "--json")).data["notices"][0]
+    assert why in " ".join((await bench.run_aside("doctor")).out.split())
+    async with bench.room(size=(160, 36)) as visitor:
+        await visitor.press("ctrl+o")
+        await visitor.sees(why)
+        assert "No decisions are logged" not in visitor.text
+
+
+def test_what_is_added_to_a_log_is_in_the_logs_own_language(bench, log):
+    log.write_text(KOREAN)
+    assert bench.debate("--mode", "quick", "--log").status == 0
+    assert log.read_text().startswith(KOREAN + "\n| 날짜 | 질문 |")
+    assert "no column for: Verdict" in bench.run("journal").err
+    log.write_text("| 날짜 | 질문 | 판정 |\n|---|---|---|\n| 2020-01-05 | 이사? | KILL |\n")
+    bench.run("journal", "--record", 1, "--outcome", "x", "--accuracy", "hit", "--add-columns")
+    assert "| 실제 결과 | 정확도 |" in log.read_text() and "| x | 적중 |" in log.read_text()

@@ -185,23 +185,25 @@ CHATS = [
     {"mapping": {"a": {"message": {"author": {"Role": "user"}, "content": {"parts": [ASKED]}}}}},
     [{"role": "user", "parts": [{"text": HIDDEN, "thought": True}, {"text": ASKED}]}],
     [{"sender": "user", "content": [{"type": "reasoning", "text": HIDDEN}, ASKED]}],
-    [{"from": "user", "value": f"<think>{HIDDEN}</think>{ASKED}"}],
+    [{"from": "gpt", "value": f"<think>{HIDDEN}</think>"}, {"from": "user", "value": ASKED}],
 ]
 
 
 def test_conversations(save):
     for chat in CHATS:
         path = save("chat.JSON", json.dumps(chat, ensure_ascii=False, indent=1))
-        assert read_conversation(read_text(path), path.name) == f"user: {ASKED}"
-    lines = "\n\n".join(json.dumps(chat, ensure_ascii=False) for chat in CHATS)
-    assert read_conversation(read_text(save("a.jsonl", lines)), "a.jsonl").count(ASKED) == 6
+        assert read_conversation(read_text(path), path.name).text == f"user: {ASKED}"
+    lines = "\n\n".join(
+        json.dumps(chat, ensure_ascii=False) for chat in CHATS if type(chat) is list
+    )
+    assert read_conversation(read_text(save("a.jsonl", lines)), "a.jsonl").text.count(ASKED) == 4
 
 
 @pytest.mark.parametrize(
     "text", ["[10:02] Ann: Ship?", "2026 is near. Ship?", "9" * 5000 + "?"], ids=len
 )
 def test_prose_is_a_conversation_as_it_is(text):
-    assert read_conversation(text, "chat.txt") == text
+    assert read_conversation(text, "chat.txt").text == text
     with pytest.raises(CrucibleError, match="conversation_json"):
         read_conversation(text, "chat.json")
 

@@ -23,10 +23,10 @@ def settle(request: SessionRequest[DebateOptions], lookup: Lookup) -> AnyRequest
         request = request.with_options(mode="participatory")
     if (source := request.options.source) is None:
         return request
-    conversation, request = lookup.conversation(source), request.with_options(source=None)
-    if request.question:  # The topic is stated, so the conversation is only background.
-        return request.changed(context=[*request.context, source])
-    return request.with_options(conversation=conversation)
+    document, remarks = lookup.conversation(source)
+    request = request.with_options(source=None, document=document, remarks=remarks)
+    # If the topic is stated, the conversation is only background.
+    return request if request.question else request.with_options(conversation=document.text)
 
 
 def prepare(request: SessionRequest[DebateOptions], lookup: Lookup) -> AnyRequest:

@@ -51,11 +51,8 @@ def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
     rounds = brief.rounds or max(USUAL_ROUNDS, len(brief.arguments) + 1)
     rounds = 1 if options.mode == "quick" else rounds
     per_round = sum(seat.persona.words[1] for seat in table)
-    calls = (
-        [ExpectedCall(SYNTHESIZER, len(options.conversation.split()), 40)]
-        if options.conversation
-        else []
-    )
+    # The conversation is among the context files, which every call is priced for.
+    calls = [ExpectedCall(SYNTHESIZER, 0, 40)] if options.conversation else []
     for number in range(rounds):
         reads = per_round + 180 * (number > 1) if number else 0
         calls += [ExpectedCall(seat.id, reads, seat.persona.words[1]) for seat in table]

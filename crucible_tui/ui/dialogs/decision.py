@@ -13,7 +13,7 @@ from crucible_tui.engine.session import Session
 from crucible_tui.formats.catalogue import (
     report_of,
 )
-from crucible_tui.service.decisions import log_decision, log_file, proposed_row
+from crucible_tui.service.decisions import check_not_skipped, log_decision, log_file, proposed_row
 from crucible_tui.service.installation import Installation
 from crucible_tui.storage.context import DECISION_LOG
 from crucible_tui.storage.decision_log import DecisionLog
@@ -35,6 +35,7 @@ class DecisionDialog(FormDialog):
         self, installation: Installation, session: Session, behind: BlockView, *, unasked: bool
     ) -> None:
         self._session, self._behind, self._file = session, behind, log_file(installation)
+        self._installation = installation
         self._row = proposed_row(report_of(session.state, self.t))
         fields = [
             Field(
@@ -54,6 +55,7 @@ class DecisionDialog(FormDialog):
 
     def remark_lines(self) -> list[Line]:
         try:
+            check_not_skipped(self._installation, self._file)
             missing = [name for name in self._row if name not in DecisionLog(self._file).fields]
         except CrucibleError as error:
             return [Line(self.t.render(error.message), tone="bad")]
@@ -72,6 +74,7 @@ class DecisionDialog(FormDialog):
 
     def accept(self, answer: Answer) -> None:
         row = {name: answer.values[name] for name in self._row}
-        path = log_decision(self.room.installation, self._session, self._file, row)
+        check_not_skipped(self._installation, self._file)
+        path = log_decision(self._installation, self._session, self._file, row)
         self.room.toast(self.t("decision.logged", file=self.paths.display(path)))
         self.finish(answer)

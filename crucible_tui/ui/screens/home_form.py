@@ -103,8 +103,8 @@ class HomeForm:
         self._home.recent.show(recent or [None])
         # A log that can't be read is reported with the context files.
         with suppress(CrucibleError):
-            rows = await asyncio.to_thread(read_journal, self._installation)
-            self._home.due.show([row for row in rows if row.due])
+            journal = await asyncio.to_thread(read_journal, self._installation)
+            self._home.due.show([row for row in journal.rows if row.due])
         self._draw_lists()
 
     def _draw_lists(self) -> None:

@@ -79,6 +79,7 @@ class JournalScreen(Page):
         self.rows = Rows(lambda entry, width: decision_line(self, entry, width))
         self._about, self._rates = BlockView(classes="about"), BlockView(id="rates")
         self._rates.can_focus = False
+        self._unread: list[Message] = []
 
     def compose(self) -> ComposeResult:
         yield Bar(lambda width: masthead(self, self.t("journal.title"), [], width), id="masthead")
@@ -86,7 +87,10 @@ class JournalScreen(Page):
 
     def on_screen_resume(self) -> None:
         with self.reporting():
-            self.rows.show(read_journal(self.room.installation))
+            journal = read_journal(self.room.installation)
+            self._unread = journal.unread
+            self.rows.show(journal.rows)
+            self.redraw()
 
     def on_rows_highlighted(self) -> None:
         self.redraw()
@@ -97,8 +101,11 @@ class JournalScreen(Page):
             Line(rate_in_words(counts, t), t.name_of("verdict", verdict), tone=hue_of(verdict))
             for verdict, counts in hit_rates(self.rows.items).items()
         ]
-        none = Line(t("journal.no_rates" if entry else "journal.empty"), tone="muted")
-        self._rates.show([Heading(t("journal.rates")), *(rates or [none])])
+        none = Line(
+            t("journal.no_rates" if entry or self._unread else "journal.empty"), tone="muted"
+        )
+        unread = [Line(t.render(remark), tone="warn") for remark in self._unread]
+        self._rates.show([Heading(t("journal.rates")), *(rates or [none]), *unread])
         lines = [Line(t.render(remark), tone="warn") for remark in entry.remarks] if entry else []
         for name in ("question", "prediction", "outcome") if entry else ():
             lines += [Line(entry[name], t(f"column.{name}"))] if entry[name] else []

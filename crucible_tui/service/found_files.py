@@ -1,0 +1,112 @@
+"""The files that Crucible finds by itself, less the links that the user has not agreed to.
+
+A working folder may be someone else's repository, and git checks links out like any other file.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.text import clean, one_line
+from crucible_tui.service.installation import Installation
+from crucible_tui.storage.context import STANDING_FILES, context_folders, standing_entries
+from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.remembered import Remembered
+from crucible_tui.workspace.git import Git
+
+_NOTE_ENDINGS = (".md", ".markdown", ".txt")
+
+
+class FoundLink(Struct, frozen=True):
+    """A link with a well-known name, and where it finally leads."""
+
+    path: Path
+    target: Path
+
+    @classmethod
+    def at(cls, path: Path) -> FoundLink:
+        return cls(path, Path(os.path.realpath(path)))
+
+    @property
+    def broken(self) -> bool:
+        return not os.path.isfile(self.target)
+
+    @property
+    def setting(self) -> str:
+        """Where the user's answer is remembered. It holds for this link and this target alone."""
+        pair = b"\0".join(map(os.fsencode, (self.path, self.target)))
+        return f"link-{hashlib.sha256(pair).hexdigest()}"
+
+    def in_words(self, paths: Paths) -> dict[str, str]:
+        target = one_line(clean(paths.display(self.target)))
+        return {"file": clean(paths.display(self.path)), "target": target}
+
+    def remark(self, paths: Paths, key: str = "notice.link_skipped") -> Message:
+        return Message.of("notice.link_broken" if self.broken else key, **self.in_words(paths))
+
+
+class FoundFiles(Struct, frozen=True):
+    files: list[Path] = []
+    skipped: list[FoundLink] = []
+
+
+def find_files(
+    installation: Installation, names: Iterable[str] = STANDING_FILES, named: Iterable[Path] = ()
+) -> FoundFiles:
+    """Naming a link with `--context`, as in `named`, is a yes to it."""
+    with_claude = installation.setting("claude_context") is True
+    return search(installation.paths, installation.remembered, with_claude, names, named)
+
+
+def search(
+    paths: Paths,
+    remembered: Remembered,
+    with_claude: bool = False,
+    names: Iterable[str] = STANDING_FILES,
+    named: Iterable[Path] = (),
+) -> FoundFiles:
+    folders = context_folders(paths, with_claude)
+    # A link in one of the user's own folders is their own doing, even when they work there.
+    at_home = paths.cwd in (Path(os.path.realpath(folder)) for folder in folders[1:])
+    agreed = {as_found(paths.locate(path)) for path in named}
+
+    def may_follow(link: FoundLink) -> bool:
+        if at_home or link.path.parent != paths.cwd or link.path in agreed:
+            return True
+        return remembered.get(link.setting) is True or _is_a_note_in(paths.cwd, link.target)
+
+    found = FoundFiles()
+    for path in standing_entries(folders, names):
+        if os.path.islink(path) and ((link := FoundLink.at(path)).broken or not may_follow(link)):
+            found.skipped.append(link)
+        elif os.path.isfile(path):
+            found.files.append(path)
+    return found
+
+
+def as_found(path: Path) -> Path:
+    """The one spelling of a path that still ends in the link, not in its target."""
+    return Path(os.path.realpath(path.parent)) / path.name
+
+
+def _is_a_note_in(folder: Path, target: Path) -> bool:
+    """Inside is not enough: `.git/config`, `.env` and whatever git ignores are the user's own."""
+    if not target.is_relative_to(folder) or target.suffix.lower() not in _NOTE_ENDINGS:
+        return False
+    if any(part.startswith(".") for part in target.relative_to(folder).parts):
+        return False
+    # The target may lie in a repository of its own, which has its own rules.
+    return not any(_ignores(Git(place), target) for place in {folder, target.parent})
+
+
+def _ignores(git: Git, file: Path) -> bool:
+    try:
+        return bool(git.ask("check-ignore", "--", file, fine=(0, 1)))
+    except CrucibleError:  # There is no repository, or no git.
+        return False
