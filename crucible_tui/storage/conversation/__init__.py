@@ -69,7 +69,8 @@ def _exported(records: list[Any], name: str) -> Conversation:
         dialogue = _of_messages(records)
         return Conversation(dialogue.text, dialogue.left_out(name))
     # An export keeps an empty shell of each deleted conversation. Among equals, the last is first.
-    for thread in sorted(threads[::-1], key=_time_of, reverse=True):
+    threads.sort(key=_time_of)
+    for thread in reversed(threads):
         if (dialogue := _of_thread(thread)).text:
             choice = [_choice(thread, dialogue, name, len(threads))] if threads[1:] else []
             return Conversation(dialogue.text, [*choice, *dialogue.left_out(name)])
