@@ -66,7 +66,12 @@ class Caller:
         return fitted
 
     async def call(
-        self, lane: Lane, cue: Cue, live: LiveTurn, work_dir: WorkDir | None = None
+        self,
+        lane: Lane,
+        cue: Cue,
+        live: LiveTurn,
+        work_dir: WorkDir | None = None,
+        before_retry: Callable[[], Awaitable[None]] | None = None,
     ) -> Reply:
         """Raises LaneError for a gap, and Halt when nothing more may be spent."""
         fitted = self.fitted(cue, lane.info)
@@ -86,6 +91,8 @@ class Caller:
                 live.stage, live.retry_at = "retrying", time.time() + pause
                 live.error = error.message(lane.info.name)
                 await asyncio.sleep(pause)
+                if before_retry:
+                    await before_retry()
 
     async def _attempt(
         self, lane: Lane, cue: Cue, fitted: Fitted, live: LiveTurn, work_dir: WorkDir | None

@@ -5,7 +5,7 @@ Each step and each result is logged, so that resuming pays for none of them agai
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import msgspec
@@ -67,6 +67,11 @@ class _Outcome(Struct):
     failed: bool = False
 
 
+def has_steps(session: Session, live: LiveTurn) -> bool:
+    """Whether an earlier try at the turn is on record, so that the model will see what it did."""
+    return f"steps/{live.id}/1" in session.state.records
+
+
 class ToolLoop(Struct):
     session: Session
     caller: Caller
@@ -75,6 +80,8 @@ class ToolLoop(Struct):
     toolbox: Toolbox
     max_steps: int
     max_cost: float
+    # Raises ValueError, in words for the model, for a call that must not be made.
+    vet: Callable[[ToolCall], None] | None = None
 
     @property
     def _tools(self) -> tuple[Tool, ...]:
@@ -172,6 +179,8 @@ class ToolLoop(Struct):
             return "Not yet. Check these results, then send it alone."
         if wrong := [key for key in tool.required if not isinstance(call.values.get(key), str)]:
             raise ValueError(f"It needs a string for: {', '.join(wrong)}.")
+        if self.vet:
+            self.vet(call)
         return await self.toolbox.use(call)
 
 

@@ -24,6 +24,7 @@ from crucible_tui.storage.conversation import EXPORT_BYTES, read_conversation, t
 from crucible_tui.storage.dates import readings
 from crucible_tui.storage.files import clean_text, decode, read_bytes, read_text
 from crucible_tui.workspace.git import find_repository
+from crucible_tui.workspace.readiness import check_ready
 from crucible_tui.workspace.targets import PATCH_BYTES, read_patch, read_target
 from crucible_tui.workspace.verify_commands import detect_verify
 
@@ -115,7 +116,9 @@ class InstallationLookup:
         return read_target(named, base, self._paths.cwd)
 
     def repository(self) -> str:
-        return str(find_repository(self._paths.cwd))
+        top = find_repository(self._paths.cwd)
+        check_ready(top)
+        return str(top)
 
     def verify_commands(self) -> list[str]:
         return detect_verify(find_repository(self._paths.cwd))

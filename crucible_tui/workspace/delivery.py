@@ -14,6 +14,7 @@ from crucible_tui.core.changes import Patch
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError
 from crucible_tui.workspace.patches import ensure_saved, touched_paths
+from crucible_tui.workspace.permissions import permissions_after, permissions_now
 from crucible_tui.workspace.private_repository import IDENTITY, PrivateRepository
 from crucible_tui.workspace.staging import listing
 
@@ -31,9 +32,19 @@ class Delivery:
         try:
             await self._git.run("apply", "--check", file)
             # A thread, since cancelling must not stop git between two files.
-            await asyncio.to_thread(self._apply_or_undo, file, touched_paths(patch))
+            await asyncio.to_thread(self._apply_keeping_permissions, file, patch)
         except GitError as error:
             raise _stale(error, file) from error
+
+    def _apply_keeping_permissions(self, file: Path, patch: Patch) -> None:
+        top = self._git.folder
+        wanted, after = permissions_now(top, patch), permissions_after(top, patch)
+        try:
+            self._apply_or_undo(file, touched_paths(patch))
+            wanted = after
+        finally:
+            for path, permissions in wanted.items():
+                permissions.give_to(path)
 
     def _apply_or_undo(self, file: Path, names: list[str]) -> None:
         """Git checks every hunk first, but a write can still fail, as in a read-only folder."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -35,9 +37,13 @@ _INHERITED = (
     r"^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|longpaths"
     r"|excludesfile|attributesfile)|filter\..*)$"
 )
+# Git LFS and git-annex look at the files and the index around them, so they stay in the worktree.
+_FILTER_COMMAND = re.compile(r"filter\.(?!lfs\.|annex\.).*\.(clean|smudge|process)")
 _OWN = {
     **NO_HOOKS,
     "core.sparsecheckout": "false",
+    # There is no remote, so a large file that the user has not downloaded stays a pointer.
+    "lfs.skipdownloaderrors": "true",
     "gc.auto": "0",
     "maintenance.auto": "false",
     "commit.gpgsign": "false",
@@ -125,6 +131,10 @@ class PrivateRepository:
         for key in ("core.excludesfile", "core.attributesfile"):
             if settings.get(key):
                 settings[key] = str(user.folder / os.path.expanduser(settings[key]))
+        for key, command in settings.items():
+            if command and (step := _FILTER_COMMAND.fullmatch(key)):
+                git_folder = await user.text("rev-parse", "--absolute-git-dir")
+                settings[key] = _as_at_home(command, step[1], user.folder, git_folder)
         if large_files.is_dir():
             settings["lfs.storage"] = str(large_files)
         with (self.path / "config").open("ab") as config:
@@ -173,6 +183,17 @@ async def _present_files(git: Git, ours: list[Path]) -> str:
     inside = [folder for folder in map(Path.resolve, ours) if top in folder.parents]
     skipped = tuple(f"{folder.relative_to(top).as_posix()}/" for folder in inside)
     return await stage(git, lambda path: path.startswith(skipped), enter_repositories=False)
+
+
+def _as_at_home(command: str, step: str, top: Path, git_folder: str) -> str:
+    """A filter finds its keys and scripts in the user's repository, as git-crypt does."""
+    home = f"export GIT_DIR={shlex.quote(git_folder)}; unset GIT_WORK_TREE GIT_INDEX_FILE; "
+    if step == "process":
+        return home + command
+    # One that is told the file's name might read it, and must not get the user's.
+    if "%f" not in command:
+        home += f"cd {shlex.quote(str(top))} || exit; "
+    return home.replace("%", "%%") + command
 
 
 def _quoted(value: str) -> str:

@@ -5,19 +5,30 @@ from __future__ import annotations
 import asyncio
 import io
 import posixpath
+import tempfile
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import clean_path
+from crucible_tui.core.text import clean
 from crucible_tui.storage.files import decode, explained, write_atomically
 from crucible_tui.workspace.delivery import Delivery
 from crucible_tui.workspace.leftovers import clear, folders_in
-from crucible_tui.workspace.patches import describe, file_safe, patch_file
+from crucible_tui.workspace.patches import (
+    describe,
+    ensure_saved,
+    file_safe,
+    patch_file,
+    touched_paths,
+)
 from crucible_tui.workspace.private_repository import PrivateRepository
+from crucible_tui.workspace.redirection import Redirection
 from crucible_tui.workspace.shell_commands import run_command
 from crucible_tui.workspace.worktree import Worktree, WorktreeNote
 
@@ -74,7 +85,8 @@ class SessionWorktrees:
                 await worktree.save_unfinished(note)
             earlier = self.earlier_work(label)
             tree = await self._private.tree_with(earlier.read_bytes() if earlier else start.data)
-            if note and note.saved == tree and worktree.usable_by_git():
+            fits = note and note.saved == tree and worktree.usable_by_git()
+            if note and fits and not await worktree.nested_edits(note):
                 await _end_verify(worktree, note)
                 note.label = label
                 worktree.write(note)
@@ -96,6 +108,36 @@ class SessionWorktrees:
                 (self._session / patch_file(label, unfinished=True)).unlink(missing_ok=True)
             return describe(data, file) if data else Patch()
 
+    async def interrupted_work(self, name: str) -> Patch | None:
+        """What this worktree was given from a try at its turn that was cut short."""
+        async with self._holding(name) as worktree:
+            file = self._session / patch_file(_ready(worktree).label, unfinished=True)
+            return describe(file.read_bytes(), "") if file.exists() else None
+
+    async def start_over(self, name: str, start: Patch) -> Path | None:
+        """Make the worktree hold `start` again, and return the file with the edits that it had."""
+        async with self._holding(name) as worktree:
+            note, wanted = _ready(worktree), await self._private.tree_with(start.data)
+            tree, saved = await worktree.work(note), None
+            if tree != wanted:
+                data = await self._private.patch_to(tree)
+                saved = ensure_saved(describe(data, f"{note.label}.failed"), self._session)
+            if saved or await worktree.nested_edits(note):
+                await self._make(worktree, wanted, note.label)
+            return saved
+
+    async def nested_folders(self, name: str) -> list[str]:
+        """The submodules, and the repositories that setup made."""
+        async with self._holding(name) as worktree:
+            return list(await worktree.nested(_ready(worktree)))
+
+    async def save_nested_edits(self, name: str) -> tuple[list[str], Path | None]:
+        """What was changed in those folders, and where copies of the files now are."""
+        async with self._holding(name) as worktree:
+            note = _ready(worktree)
+            edits = await worktree.nested_edits(note)
+            return list(map(clean_path, edits)), worktree.keep_copies(note, edits)
+
     async def verify(self, name: str, patch: Patch, commands: Sequence[str]) -> list[Check]:
         """Run commands on exactly the base and `patch`, up to the first that fails."""
         if not commands:
@@ -110,10 +152,22 @@ class SessionWorktrees:
             await worktree.reset(note, tree)
             checks: list[Check] = []
             for command in commands:
-                checks.append(await self._command(command, worktree))
+                checks.append(await self._check(command, worktree, patch))
                 if not checks[-1].passed:
                     break
             return checks
+
+    async def _check(self, command: str, worktree: Worktree, patch: Patch) -> Check:
+        # A setup that installs its worktree into a shared environment aims that at one attempt.
+        others = [path for path in self.remaining if path != worktree.path]
+        with tempfile.TemporaryDirectory(prefix="scratch-", dir=self._session) as scratch:
+            redirection = Redirection(
+                worktree.path, [*others, self.repository], touched_paths(patch), Path(scratch)
+            )
+            aimed, variables = redirection.prepare(command)
+            check = await self._command(aimed, worktree, variables)
+            doubt = await asyncio.to_thread(redirection.doubt, aimed) if check.passed else ""
+        return replace(check, command=clean(command), doubt=doubt)
 
     async def run(self, name: str, command: str) -> Check:
         """Run one command that the user approved. What it writes is part of the attempt."""
@@ -220,11 +274,14 @@ class SessionWorktrees:
         worktree.write(note)
         return note
 
-    async def _command(self, command: str, worktree: Worktree) -> Check:
+    async def _command(
+        self, command: str, worktree: Worktree, variables: Mapping[str, str | None] | None = None
+    ) -> Check:
         """Closing cancels a command, so that it neither holds us up nor reads as a red build."""
         if self._closing:
             raise asyncio.CancelledError
-        task = asyncio.create_task(run_command(command, worktree.path, self._time_limit))
+        running = run_command(command, worktree.path, self._time_limit, variables or {})
+        task = asyncio.create_task(running)
         self._commands.add(task)
         task.add_done_callback(self._commands.discard)
         return await task

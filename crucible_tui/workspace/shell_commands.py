@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from crucible_tui.core.changes import Check
@@ -17,12 +18,15 @@ OUTPUT_BYTES = 16_000
 _LAST_OUTPUT_SECONDS = 0.1
 
 
-async def run_command(command: str, folder: Path, time_limit: float) -> Check:
+async def run_command(
+    command: str, folder: Path, time_limit: float, variables: Mapping[str, str | None]
+) -> Check:
     # Should the worktree lose its .git file, git must not find some repository further up.
     ceiling = {"GIT_CEILING_DIRECTORIES": os.path.realpath(folder.parent)}
     try:
         argv = ["sh", "-c", command]
-        child = await Child.start(argv, cwd=folder, env=unaimed(ceiling), merge_errors=True)
+        env = {**variables, **unaimed(ceiling)}
+        child = await Child.start(argv, cwd=folder, env=env, merge_errors=True)
     except (OSError, ValueError) as error:
         return Check(clean(command), False, clean(str(error)))
     child.stdin.close()

@@ -55,9 +55,9 @@ def _python(root: Path) -> Commands:
         return _has(root, *files) or bool(re.search(section, settings, re.MULTILINE))
 
     python = _interpreter(root)
-    # An editable install points at the user's checkout, so the worktree must come first.
+    # The project may not be installed, or only as a copy.
     if _has(root, "src/*.py", "src/*/*.py"):
-        python = f'PYTHONPATH="$PWD/src" {python}'
+        python = f'PYTHONPATH="$PWD/src:$PYTHONPATH" {python}'
     commands = {}
     if configured("mypy", "mypy.ini", ".mypy.ini"):
         own = "\n".join([settings, _text(root / "mypy.ini"), _text(root / ".mypy.ini")])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import msgspec
 
 from crucible_tui.storage.files import private_folder, write_atomically
 from crucible_tui.workspace.git import Git, copy_index
+from crucible_tui.workspace.nested_repositories import look_inside, submodules_in
 from crucible_tui.workspace.patches import patch_file
 from crucible_tui.workspace.private_repository import PrivateRepository
 from crucible_tui.workspace.removal import remove
@@ -34,6 +36,9 @@ class WorktreeNote(msgspec.Struct):
     installed: set[bytes] = set()
     # The size and time of the project's own files that setup changed.
     altered: list[tuple[bytes, int, int]] = []
+    # How setup left each repository inside this one: its commit, and the files that differ from it.
+    commits: list[tuple[bytes, str]] = []
+    altered_inside: list[tuple[bytes, int, int]] = []
 
 
 class Worktree:
@@ -86,6 +91,42 @@ class Worktree:
         note.made = set(map(os.fsencode, await unlisted(self._git)))
         note.installed = set(map(os.fsencode, await self._everything_unlisted()))
         note.altered = [self._signature(path) for path in await changed(self._git)]
+        commits, inside = [], list[str]()
+        for folder in await self.nested(note):
+            commit, files = await look_inside(self.path, folder)
+            commits.append((os.fsencode(folder), commit))
+            inside += files
+        note.commits, note.altered_inside = commits, list(map(self._signature, inside))
+
+    async def nested(self, note: WorktreeNote) -> dict[str, str]:
+        """The commit that each submodule, and each repository that setup made, should be at."""
+        made = {os.fsdecode(path[:-1]): "" for path in note.made if path.endswith(b"/")}
+        by_setup = {os.fsdecode(folder): commit for folder, commit in note.commits if commit}
+        return made | await submodules_in(self._private.git, self._private.base) | by_setup
+
+    async def nested_edits(self, note: WorktreeNote) -> list[str]:
+        """The files changed in those, or the folder itself if it is gone or at another commit."""
+        edits = []
+        for folder, expected in (await self.nested(note)).items():
+            commit, files = await look_inside(self.path, folder)
+            edits += [path for path in files if self._signature(path) not in note.altered_inside]
+            if commit not in ("", expected) or not os.path.isdir(self.path / folder):
+                edits.append(folder)
+        return edits
+
+    def keep_copies(self, note: WorktreeNote, paths: list[str]) -> Path | None:
+        """Copy these files and folders to the session's folder, and return where, if any exist."""
+        kept = (self._private.session_folder / patch_file(note.label)).with_suffix(".files")
+        for path in paths:
+            source, copy = self.path / path, kept / path
+            if os.path.lexists(source):
+                remove(copy)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                if source.is_dir() and not source.is_symlink():
+                    shutil.copytree(source, copy, True, shutil.ignore_patterns(".git"))
+                else:
+                    shutil.copy2(source, copy, follow_symlinks=False)
+        return kept if paths and kept.exists() else None
 
     async def work(self, note: WorktreeNote) -> str:
         """The tree of the attempt as it stands."""

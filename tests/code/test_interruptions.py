@@ -11,7 +11,7 @@ import pytest
 from crucible_tui.storage.processes import Child
 from tests.code.scene import MOVES, outcome, revise
 from tests.support.bench import descendants, wait_for, wait_until_gone
-from tests.support.formats import AFTER, edit, script_work
+from tests.support.formats import edit, script_work
 
 KEYS = ("status", "turns", "ruling", "rulings", "stop", "verified", "winner", "diff")
 LEAVE_WORK = "echo kept > committed.py; git add -A; git commit -qm work; echo kept > new.py"
@@ -42,6 +42,7 @@ def test_an_executor_that_is_cut_short_keeps_its_file_and_commit(sign, status, s
     result = bench.run("resume", "--json")
     assert outcome(result) == (0, "pass", True, "executor")
     assert all(name in result.data["diff"] for name in ("committed.py", "new.py", "cart.py"))
+    assert "+++ b/new.py" in agent.prompts[-1] and "a second time" in agent.prompts[-1]
     scene.assert_untouched()
 
 
@@ -57,15 +58,6 @@ def test_a_verify_that_is_killed_is_run_again_and_its_litter_is_no_work(scene, b
     assert outcome(bench.run("resume", "--json")) == (0, "pass", True, "p1")
     assert "litter" not in scene.patches
     scene.assert_untouched()
-
-
-def test_an_executor_that_crashes_keeps_its_work(scene, bench):
-    agent = scene.hire("command")
-    agent.script("/work/", {"write": "new.py", "text": "x\n"}, {"crash": "out of memory"})
-    assert scene.run("loop", lane="coder").status == 1 and "new.py" in scene.patches
-    scene.assert_untouched()
-    agent.script("/work/", {"write": "cart.py", "text": AFTER})
-    assert "new.py" in bench.run("resume", "--json").data["diff"]
 
 
 def two_rounds(scene, bench):

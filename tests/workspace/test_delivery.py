@@ -70,3 +70,26 @@ async def test_uncommitted_work_that_a_patch_needs_is_a_commit_of_its_own(projec
     assert project.git("log", "--format=", "--name-only", f"main..{branch}") == "a.py\na.py\n"
     assert project.git("show", "fix^:a.py", "fix:a.py") == "mine\nmine\nx\n"
     assert project.git("fsck", "--no-dangling") == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "command", "name", "after"),
+    [
+        (0o600, "echo x >> lib/b.py", "lib/b.py", 0o600),
+        (0o444, "echo x >> lib/b.py", "lib/b.py", 0o444),
+        (0o2770, "echo x >> lib/b.py", "lib/b.py", 0o2770),
+        (0o640, "chmod +x lib/b.py", "lib/b.py", 0o750),
+        (0o700, "chmod -x lib/b.py", "lib/b.py", 0o600),
+        (0o600, "mv lib/b.py lib/c.py", "lib/c.py", 0o600),
+    ],
+)
+async def test_applying_keeps_modes_and_owners(before, command, name, after, project, open_shop):
+    owner = (12, 34) if os.getuid() == 0 else (os.getuid(), os.getgid())
+    os.chown(project.path / "lib/b.py", *owner)
+    (project.path / "lib/b.py").chmod(before)
+    (project.path / "lib").chmod(0o700)
+    shop = open_shop()
+    await shop.apply(await attempt(shop, command))
+    status = (project.path / name).stat()
+    assert (status.st_mode & 0o7777, status.st_uid, status.st_gid) == (after, *owner)
+    assert (project.path / "lib").stat().st_mode & 0o777 == 0o700
