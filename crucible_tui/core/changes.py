@@ -10,7 +10,7 @@ from crucible_tui.core.records import Record
 class Patch(Record, frozen=True):
     """All that an attempt changed, against the user's files as the session found them."""
 
-    # Clean text for people and judges, without binary hunks.
+    # The text that the user is shown, without binary hunks. It may hold secrets.
     diff: str = ""
     # Git's exact bytes in base64, where `diff` is not exactly those.
     raw: str = ""
@@ -20,6 +20,8 @@ class Patch(Record, frozen=True):
     size: int = 0
     # The saved copy, relative to the session's folder.
     file: str = ""
+    # In a copy for others: the secret files whose changes were taken out. `diff` names them.
+    withheld: list[str] = []
 
     def __post_init__(self) -> None:
         # It may come from anyone's log, and msgspec reports this error as an invalid record.
@@ -30,7 +32,7 @@ class Patch(Record, frozen=True):
 
     @property
     def data(self) -> bytes:
-        return base64.b64decode(self.raw) if self.raw else self.diff.encode()
+        return base64.b64decode(self.raw) if self.raw or self.withheld else self.diff.encode()
 
 
 class Check(Record, frozen=True):

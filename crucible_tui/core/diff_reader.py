@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct, field
 
 from crucible_tui.core import limits
+from crucible_tui.core.diff_notes import Commit, DiffNotes
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import (
     Change,
@@ -19,7 +20,7 @@ from crucible_tui.core.targets import (
     clean_lines,
     clean_path,
 )
-from crucible_tui.core.text import clean
+from crucible_tui.core.text import clean, one_line
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _HUNK = re.compile(r"@@ -([0-9]{1,9})(?:,([0-9]{1,9}))? \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@")
@@ -27,12 +28,13 @@ _HEADER = re.compile(
     r"(old mode|new mode|new file mode|deleted file mode|(?:dis)?similarity index|index"
     r"|(?:rename|copy) (?:from|to)) (.*)"
 )
-_BINARY = re.compile(r"Binary files (.+) and (.+) differ")
+# The start of a hunk in the context format, or in diff's default one. `patch` applies those too.
+_OTHER_HUNK = re.compile(r"\*{15}.*\n\*\*\* \d|\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>]")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
 _ESCAPED = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
 _TIMESTAMP = re.compile(r"(?:\t| +(?=\d{4}-\d\d-\d\d \d\d:)).*")
-_NOTHING = "/dev/null"
+_NOTHING, _LINE_FEED = "/dev/null", "\n"
 
 
 class Section(Struct):
@@ -45,6 +47,9 @@ class Section(Struct):
     left_out: Reason | None = None
     # The old and new object ids, where git gave them.
     blobs: tuple[str, str] = ("", "")
+    commit: Commit | None = None
+    # It comes from a line such as "Only in new: a.py", and from no diff of the file.
+    named_only: bool = False
 
 
 def parse_diff(text: str, name: str) -> Target:
@@ -56,6 +61,12 @@ def assemble(sections: Iterable[Section], name: str) -> Target:
     """One entry a path, though a change of file type or a series of patches has it twice."""
     files: dict[str, TargetFile] = {}
     left_out: dict[str, LeftOut] = {}
+    sections, messages = _oldest_first(list(sections))
+    labels = {
+        commit: f"{number}/{len(messages)}: {one_line(message.partition(_LINE_FEED)[0], 100)}"
+        for number, (commit, message) in enumerate(messages.items(), 1)
+        if len(messages) > 1
+    }
     for section in sections:
         path, change = clean_path(section.path), section.change
         if section.left_out:
@@ -67,14 +78,39 @@ def assemble(sections: Iterable[Section], name: str) -> Target:
             for line, text in zip(section.lines, texts, strict=True)
         ]
         old_path = section.old_path and clean_path(section.old_path)
+        if lines and section.commit in labels:
+            lines.insert(0, TargetLine("@", 0, labels[section.commit]))
         if earlier := files.get(section.path):
-            gap = [TargetLine("@", 0, "")] if earlier.lines and lines else []
+            gap = [TargetLine("@", 0, "")] if earlier.lines and lines and not labels else []
             lines, old_path = earlier.lines + gap + lines, earlier.old_path or old_path
             if change != "deleted":
                 change = earlier.change if earlier.change in ("added", "renamed") else "modified"
         files[section.path] = TargetFile(path, lines, change, old_path)
-    shown = [file for path, file in files.items() if path not in left_out]
-    return Target("diff", clean_path(name), shown, list(left_out.values()))
+    # Nothing else takes a file's lines away, or one line of prose in a patch could hide them.
+    secret = {s.path for s in sections if s.left_out == "secret" and not s.named_only}
+    shown = [file for path, file in files.items() if path not in secret]
+    return Target("diff", clean_path(name), shown, [*left_out.values()], [*messages.values()])
+
+
+def _oldest_first(sections: list[Section]) -> tuple[list[Section], dict[Commit, str]]:
+    """The sections and their commits' messages. `git log` starts with the newest, as a rule."""
+    commits = list(dict.fromkeys(section.commit for section in sections if section.commit))
+    if commits and not commits[0].mailed and not _builds_up(sections):
+        commits.reverse()
+        places = {commit: place for place, commit in enumerate(commits)}
+        sections = sorted(sections, key=lambda s: places[s.commit] if s.commit else -1)
+    return sections, {c: "\n".join(clean_lines(c.message.split("\n"))) for c in commits}
+
+
+def _builds_up(sections: list[Section]) -> bool:
+    """Whether some file's second change starts from its first, and not the other way round."""
+    last: dict[str, tuple[str, str]] = {}
+    for section in sections:
+        (old, new), (was_old, was_new) = section.blobs, last.get(section.path, ("", ""))
+        if old and old == was_new and new != was_old:
+            return True
+        last[section.path] = section.blobs
+    return False
 
 
 class DiffReader:
@@ -89,12 +125,13 @@ class DiffReader:
     ) -> None:
         self._source, self._name, self._leave_out, self._limit = iter(lines), name, leave_out, limit
         self._number = self._size = 0
-        self._line, self._ended = "", False
+        self._line, self._ended, self._coloured = "", False, False
         self._take()
         self._line = self._line.removeprefix("\ufeff")
 
     def sections(self) -> Iterator[Section]:
         found = prose = False
+        notes = DiffNotes()
         while not self._ended:
             line, section = self._take(), None
             if line.startswith("diff --git "):
@@ -103,14 +140,18 @@ class DiffReader:
                 raise CrucibleError("error.combined_diff", file=self._name)
             elif line.startswith("--- ") and self._line.startswith("+++ "):
                 section = self._plain_section(_file_name(line[4:]), _file_name(self._take()[4:]))
-            elif binary := _BINARY.fullmatch(line):
-                section = Section(_common_path(binary[1], binary[2]), left_out="binary")
             elif found and _HUNK.match(line):
                 raise self._damaged()
+            elif _OTHER_HUNK.match(f"{line}\n{self._line}"):
+                raise CrucibleError("error.not_a_diff", file=self._name)
             prose = prose or bool(line.strip())
+            if section is None and (omitted := notes.read(line)):
+                section = self._named_section(*omitted)
             if section:
-                found = True
+                found, section.commit, notes.in_message = True, notes.commit, False
                 yield section
+            elif notes.in_message:
+                self._spend(line)
         if prose and not found:
             raise CrucibleError("error.not_a_diff", file=self._name)
 
@@ -119,8 +160,18 @@ class DiffReader:
         taken, line = self._line, next(self._source, None)
         self._number += 1
         self._ended, line = line is None, line or ""
-        self._line = (_COLOUR.sub("", line) if "\x1b" in line else line).rstrip("\r")
+        plain = _COLOUR.sub("", line)
+        # Unless the hunk's header is coloured, a colour code in a line is part of the code.
+        if plain.startswith("@@ "):
+            self._coloured = line.startswith("\x1b")
+        self._line = (plain if self._coloured or line.startswith("\x1b") else line).rstrip("\r")
         return taken
+
+    def _named_section(self, reason: Reason, paths: list[str]) -> Section:
+        names = [_unquote(path) for path in paths]
+        section = Section(_common_path(*names) if names[1:] else names[0], named_only=True)
+        section.left_out = self._leave_out(section) or reason
+        return section
 
     def _damaged(self) -> CrucibleError:
         return CrucibleError("error.damaged_diff", file=self._name, line=self._number - 1)
@@ -172,7 +223,8 @@ class DiffReader:
         return section
 
     def _hunks(self, section: Section) -> None:
-        self._spend(section, section.path)
+        if not section.left_out:
+            self._spend(section.path)
         while hunk := _HUNK.match(self._line):
             self._take()
             old, new = int(hunk[1]), int(hunk[3])
@@ -195,15 +247,15 @@ class DiffReader:
                 else:
                     raise self._damaged()
                 if not section.left_out:
-                    self._spend(section, line)
+                    self._spend(line)
                     section.lines.append(shown)
             if self._line.startswith("\\"):
                 self._take()
             if self._line.startswith(("+", "-")) and not self._line.startswith("--"):
                 raise self._damaged()
 
-    def _spend(self, section: Section, line: str) -> None:
-        if self._limit is not None and not section.left_out:
+    def _spend(self, line: str) -> None:
+        if self._limit is not None:
             self._size += len(line.encode(errors="replace")) + 1
             if self._size > self._limit:
                 raise limits.too_big(self._name, self._limit)

@@ -70,6 +70,12 @@ class CodeWorkspace(Protocol):
 
     def patch_of(self, turn: Turn) -> Patch: ...
 
+    def diff_for_others(self, patch: Patch) -> str:
+        """The diff for a judge or a rival. Files that usually hold secrets are only named."""
+
+    def report_for_others(self, turn: Turn) -> str:
+        """What an executor said, without the values in the secret files that it changed."""
+
     async def verify(self, turn: Turn) -> list[Check]:
         """Run the project's own checks on a turn's change, once in the life of the session."""
 

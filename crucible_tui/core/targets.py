@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from crucible_tui.core.records import Record
-from crucible_tui.core.text import clean
+from crucible_tui.core.text import clean, composed, visible
 
 Sign = Literal["+", "-", " ", "@"]
 Change = Literal["file", "modified", "added", "deleted", "renamed", "mode"]
-Reason = Literal["binary", "lock", "secret"]
+# A diff names an "absent" file as changed, and does not say how.
+Reason = Literal["binary", "lock", "secret", "absent"]
 
 _LINE_NUMBER = re.compile(r"`?(?::L?|#L)([0-9]{1,9})(?:[-–~]L?([0-9]{1,9}))?(?![0-9])")
 _PATH_CHARACTER = re.compile(r"[\w./\\@+~-]")
@@ -25,7 +26,10 @@ _BARE_NAMES = ("Makefile", "Dockerfile", "Gemfile", "Jenkinsfile", "Justfile")
 
 
 class TargetLine(Record, frozen=True, array_like=True):
-    """`number` counts on the new side, or on the old for "-". An "@" is a break between hunks."""
+    """A line, whose `number` counts on the new side, or on the old for "-".
+
+    An "@" is a break between hunks. In a series, its text names the commit that follows.
+    """
 
     sign: Sign
     number: int
@@ -44,7 +48,9 @@ class TargetFile(Record, frozen=True):
         if self.change == "file":
             return "\n".join(f"{line.number:>{width}} | {line.text}" for line in self.lines)
         return "\n".join(
-            "..." if line.sign == "@" else f"{line.number:>{width}} {line.sign}| {line.text}"
+            (f"... commit {line.text}" if line.text else "...")
+            if line.sign == "@"
+            else f"{line.number:>{width}} {line.sign}| {line.text}"
             for line in self.lines
         )
 
@@ -63,6 +69,17 @@ class Target(Record, frozen=True):
     name: str
     files: list[TargetFile] = []
     left_out: list[LeftOut] = []
+    # The messages of a patch's commits, oldest first.
+    commits: list[str] = []
+
+    @property
+    def unreviewed(self) -> list[str]:
+        """What is left out though it may be code. One NUL byte makes a script count as binary."""
+        return [
+            file.path
+            for file in self.left_out
+            if file.reason == "absent" or (file.reason == "binary" and _is_source(file.path))
+        ]
 
     def find(self, at: str) -> tuple[TargetFile, int] | None:
         """The file and line that a model's `path:line` means; of a range, the first one shown."""
@@ -118,11 +135,16 @@ def _is_file_name(path: str, endings: set[str]) -> bool:
     return bool(folder or ending in endings or _SOURCE_ENDING.fullmatch(ending.lower()))
 
 
+def _is_source(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return _is_file_name(name, set())
+
+
 def clean_lines(lines: Sequence[str]) -> list[str]:
-    """Clean each line and keep it one line, since git counts only line feeds."""
-    text = "\n".join(line.rstrip("\r") for line in lines)
-    return clean(re.sub("[\r\u2028\u2029]", " ", text)).split("\n") if lines else []
+    """Lines of code as they are shown. Each stays one line, since git counts only line feeds."""
+    return [visible(line.rstrip("\r")) for line in lines]
 
 
 def clean_path(path: str) -> str:
-    return clean(path).replace("\n", " ")
+    """Composed, as a model will write it, since macOS spells the same name in another form."""
+    return composed(visible(path))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 _ESCAPE_SEQUENCE = re.compile(
@@ -14,6 +14,15 @@ _ESCAPE_SEQUENCE = re.compile(
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 _LINE_END = re.compile("\r\n?|[\u2028\u2029]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# What draws as nothing or moves other text: controls but for the tab, direction marks, zero-width
+# characters, fillers, tags, and variation selectors but for the one that makes a symbol an emoji.
+_UNSEEN = re.compile(
+    r"[\x00-\x08\x0a-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
+    r"\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0e\ufeff\uffa0"
+    r"\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+    r"|\ufe0f(?<![\u2190-\u2bff\U0001f000-\U0001faff]\ufe0f)"
+)
+ESCAPED_CHARACTER = re.compile(r"<U\+[0-9A-F]{4,5}>")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 # Sorting a run of combining marks takes quadratic time, and no writing has one this long.
 _LONG_RUN = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})")
@@ -25,22 +34,38 @@ def _normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
     return "".join(unicodedata.normalize(form, part) for part in _LONG_RUN.split(text))
 
 
-def clean(text: str) -> str:
-    """Drop terminal escapes and controls, mend surrogates, and normalise line ends and form."""
+def composed(text: str) -> str:
+    return _normalised("NFC", text)
+
+
+def without_controls(text: str) -> str:
+    """Drop terminal escapes and controls, mend surrogates, and normalise line ends."""
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = _ESCAPE_SEQUENCE.sub("", _LINE_END.sub("\n", text))
-    return _normalised("NFC", _CONTROL.sub("", text))
+    return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", _LINE_END.sub("\n", text)))
 
 
-def clean_deep(value: Any) -> Any:
+def clean(text: str) -> str:
+    """Prose, without controls and in one Unicode form. Code goes through `visible` instead."""
+    return composed(without_controls(text))
+
+
+def visible(line: str) -> str:
+    """A line of code with nothing removed or normalised. What can't be seen reads `<U+001B>`.
+
+    `\\x1b` would not do, since the code itself may say that.
+    """
+    return _UNSEEN.sub(lambda unseen: f"<U+{ord(unseen[0]):04X}>", line)
+
+
+def clean_deep(value: Any, how: Callable[[str], str] = clean) -> Any:
     """Clean every string in decoded JSON or TOML."""
     if isinstance(value, str):
-        return clean(value)
+        return how(value)
     if isinstance(value, list):
-        return [clean_deep(item) for item in value]
+        return [clean_deep(item, how) for item in value]
     if isinstance(value, dict):
-        return {clean(key): clean_deep(item) for key, item in value.items()}
+        return {how(key): clean_deep(item, how) for key, item in value.items()}
     return value
 
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from crucible_tui.core.changes import Check, Patch, RunLimits
 from crucible_tui.core.events import LocalNotice, Recorded
@@ -17,11 +18,18 @@ from crucible_tui.core.records import Turn
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.session import LiveTurn, Session
 from crucible_tui.storage.files import write_atomically
+from crucible_tui.workspace.patches import file_safe, secret_values, without_secrets
+from crucible_tui.workspace.secret_values import without_values
 from crucible_tui.workspace.session_worktrees import SessionWorktrees
+from crucible_tui.workspace.tools import FileTools
 
 
 def _label(turn_id: str) -> str:
     return turn_id.partition("/")[2].replace("/", "-")
+
+
+def _without(check: Check, secrets: set[str]) -> Check:
+    return replace(check, output=without_values(check.output, secrets))
 
 
 class LiveCodeWorkspace:
@@ -89,6 +97,23 @@ class LiveCodeWorkspace:
     def patch_of(self, turn: Turn) -> Patch:
         return self._session.state.patch_of(turn.id)
 
+    def diff_for_others(self, patch: Patch) -> str:
+        return without_secrets(patch).diff
+
+    def report_for_others(self, turn: Turn) -> str:
+        return without_values(turn.text, secret_values(self.patch_of(turn)))
+
+    async def run(self, seat: str, command: str) -> Check:
+        before = await self._secrets(seat)
+        check = await self.worktrees.run(seat, command)
+        return _without(check, before | await self._secrets(seat))
+
+    async def _secrets(self, seat: str) -> set[str]:
+        """A test that fails often prints its settings, and its output goes to a model."""
+        own = (tree for tree in self.worktrees.remaining if tree.name == file_safe(seat))
+        tree = next(own, None)
+        return await asyncio.to_thread(FileTools(tree).secret_values) if tree else set()
+
     async def verify(self, turn: Turn) -> list[Check]:
         session, key = self._session, f"verify/{turn.id}"
         if key not in session.state.records and self.run_limits.verify:
@@ -100,6 +125,8 @@ class LiveCodeWorkspace:
                 )
             finally:
                 session.chore = None
+            secrets = secret_values(self.patch_of(turn)) | await self._secrets(turn.seat)
+            checks = [_without(check, secrets) for check in checks]
             session.append(Recorded(key, msgspec.to_builtins(checks)))
         return session.state.checks_of(turn.id)
 

@@ -109,7 +109,7 @@ class WorktreeTools(Struct):
     async def _run(self, command: str) -> str:
         if not await self.work_dir.permit(f"execute: {spelt_out(command)}"):
             raise PermissionError("The user did not allow it. Go on without it.")
-        check = await self.workspace.worktrees.run(self.seat, command)
+        check = await self.workspace.run(self.seat, command)
         how = "Ran out of time" if check.timed_out else "Passed" if check.passed else "Failed"
         return f"{how}.\n{check.output[:REPLY_CHARACTERS]}"
 

@@ -18,7 +18,7 @@ from crucible_tui.service.installation import Installation
 from crucible_tui.views.report import AnyReport
 from crucible_tui.workspace.git import find_repository
 from crucible_tui.workspace.leftovers import sweep, trees_folder
-from crucible_tui.workspace.patches import describe, file_safe
+from crucible_tui.workspace.patches import file_safe, is_as_shown
 from crucible_tui.workspace.session_worktrees import SessionWorktrees
 
 _INTENT, _DONE = "delivery/intent", "delivery/done"
@@ -64,14 +64,20 @@ async def deliver(
     worktrees = worktrees_for(installation, session, chosen.run_limits(state.brief))
     patch, tried = on_offer(chosen.report(state, installation.strings)), state.records.get(_INTENT)
     # The user agreed to the text, and in a log from elsewhere the bytes could be anything.
-    if describe(patch.data, "").diff != patch.diff:
+    if not is_as_shown(patch):
         raise CrucibleError("error.patch_not_as_shown")
+    withheld = ", ".join(patch.withheld)
+    if withheld and not patch.data:
+        raise CrucibleError("notice.withheld", files=withheld)
     session.append(LocalRecord(_INTENT, "commit" if branch else "apply"))
     if branch:
         branch = await worktrees.commit(patch, branch, one_line(state.question, 72))
     elif not (tried == "apply" and await worktrees.is_applied(patch)):
         await worktrees.apply(patch)
     session.append(LocalRecord(_DONE, True), LocalFacts({"delivered": branch or True}))
+    if withheld:
+        key = "code.partly_committed" if branch else "code.partly_applied"
+        return Message.of(key, branch=branch, files=withheld)
     return Message.of("code.committed", branch=branch) if branch else Message.of("code.applied")
 
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.records import ContextFile
-from crucible_tui.formats.catalogue import all_formats, report_of
+from crucible_tui.formats.catalogue import report_of
 from crucible_tui.service.installation import Installation
+from crucible_tui.service.sharing import shareable
 from crucible_tui.storage.files import write_atomically, write_new
 from crucible_tui.storage.session_log import Log, encode
 from crucible_tui.views.html import as_html
@@ -19,21 +17,8 @@ from crucible_tui.views.result import dumps, result_of
 SUFFIXES = {"html": ".html", "md": ".md", "json": ".json", "session": ".jsonl"}
 
 
-def shareable(log: Log) -> Log:
-    """The session without private events and options. It names context files and holds none."""
-    brief, known = log.began.brief, all_formats().get(log.began.brief.format)
-    brief = replace(
-        brief,
-        context=[ContextFile(file.name) for file in brief.context],
-        # Only its own format can say which of its options are private.
-        options=known.options.shareable(brief.options) if known else {},
-    )
-    kept = [event for event in log.events if not event.private]
-    return Log(log.path, replace(log.began, brief=brief), kept, log.unknown)
-
-
 def _exported(installation: Installation, log: Log, kind: str, language: str | None) -> str:
-    shared = shareable(log)
+    shared = shareable(log, installation.paths)
     if kind == "session":
         unknown = b"".join(line + b"\n" for line in shared.unknown)
         return (encode([shared.began, *shared.events]) + unknown).decode(errors="replace")

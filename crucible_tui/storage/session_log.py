@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from crucible_tui.core.events import LOG_VERSION, Began, Event
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.state import State
-from crucible_tui.core.text import clean_deep
+from crucible_tui.core.text import clean_deep, without_controls
 from crucible_tui.storage.files import explained, open_private, read_bytes, write_new
 from crucible_tui.storage.migration import from_version_1
 
@@ -97,7 +97,8 @@ def read_log(path: Path) -> Log:
 def _decode(line: bytes, suspect: bool) -> Event | None:
     try:
         if suspect:
-            line = msgspec.json.encode(clean_deep(json.loads(line)))
+            # Not normalised, since a log holds code.
+            line = msgspec.json.encode(clean_deep(json.loads(line), without_controls))
         event = _DECODER.decode(line)
     except (ValueError, OverflowError, RecursionError, msgspec.MsgspecError):
         return None

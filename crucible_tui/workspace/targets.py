@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 from typing import IO
 
+from crucible_tui.core.diff_notes import MAIL_START
 from crucible_tui.core.diff_reader import assemble
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target, TargetFile, TargetLine, clean_lines, clean_path
@@ -59,7 +60,10 @@ def _read_patch(stream: IO[bytes], name: str) -> Target:
     if wide:  # PowerShell's `>` writes UTF-16.
         data = read_limited(stream, name, PATCH_BYTES)
         stream = io.BytesIO(decode(data, name).text.encode())
-    return assemble(review_sections(stream, name), name)
+    target = assemble(review_sections(stream, name), name)
+    if target.unreviewed and not target.files:
+        raise CrucibleError("error.only_named", name=name, files=", ".join(target.unreviewed))
+    return target
 
 
 def _is_spaced_path(argument: str, path: Path, cwd: Path) -> bool:
@@ -104,6 +108,8 @@ def _read_path(path: Path, argument: str, cwd: Path) -> Target:
     text = decode(read_bytes(path), argument).text
     if not text.strip():
         raise CrucibleError("error.empty_file", file=argument)
+    if MAIL_START.match(text):  # What `git format-patch` writes, under any name.
+        return read_patch(text.encode(), name)
     end = "\n" if "\n" in text else "\r"
     texts = clean_lines(text.removesuffix(end).split(end))
     lines = [TargetLine(" ", number, line) for number, line in enumerate(texts, 1)]

@@ -10,11 +10,16 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import clean_lines
+from crucible_tui.core.text import ESCAPED_CHARACTER, visible
 from crucible_tui.storage.confinement import confined
 from crucible_tui.storage.files import Decoded, decode
+from crucible_tui.workspace.exclusions import reason_to_leave_out
+from crucible_tui.workspace.secret_values import MaskedFile, values_in
 from crucible_tui.workspace.staging import CACHE_FOLDERS
 
 REPLY_CHARACTERS = 12_000
@@ -28,7 +33,8 @@ _NESTED_REPEAT = re.compile(r"(?<!\\)\((?:[^()]*[+*}][^()]*|[^()]*\|[^()]*)(?<!\
 class FileTools:
     """The tools with which a model reads and edits one worktree.
 
-    Each returns bounded text, or raises OSError or ValueError with what to do instead.
+    Each returns bounded text, or raises OSError or ValueError with what to do instead. A file
+    that usually holds secrets is read and edited with stand-ins for its values.
     """
 
     def __init__(self, root: Path) -> None:
@@ -56,6 +62,8 @@ class FileTools:
         shown = _fitting(numbered, _LINES)
         if (following := start + len(shown)) <= len(lines):
             shown.append(f"[{len(lines)} lines in all. Read on with start={following}.]")
+        if self._is_secret(path):
+            shown.append("[Its values are hidden. Copy a <hidden …> mark to keep that value.]")
         return "\n".join(shown)
 
     def text(self, path: str) -> str:
@@ -79,6 +87,7 @@ class FileTools:
         if not old:
             raise ValueError("The old text is empty. To make a whole file, use write.")
         file = self._load(path)
+        old, new = _unescaped(old, file.text), _unescaped(new, file.text)
         pattern = r"\r?\n".join(map(re.escape, re.split(r"\r?\n", old)))
         places = [*re.finditer(pattern, file.text)]
         if not places:
@@ -101,8 +110,24 @@ class FileTools:
         before = Decoded("")
         with suppress(FileNotFoundError, ValueError):
             before = self._load(path)
-        self._store(path, _with_line_ends(text, before.text), before)
+        self._store(path, _with_line_ends(_unescaped(text, before.text), before.text), before)
         return f"Wrote {path} ({len(_split(text))} lines)."
+
+    def secret_values(self) -> set[str]:
+        """The values in the worktree's secret files. This is no tool of the model's."""
+        found: set[str] = set()
+        for parent, folders, names in os.walk(self.root):
+            folders[:] = set(folders) - {".git", *CACHE_FOLDERS}
+            for path in (os.path.join(parent, name) for name in names):
+                with suppress(OSError, ValueError):
+                    if reason_to_leave_out(path) == "secret":
+                        found |= values_in(_split(self._decoded(path).text))
+        return found
+
+    def _is_secret(self, path: str) -> bool:
+        """A link to a secret file is one too."""
+        real = os.path.realpath(confined(self.root, path))
+        return "secret" in map(reason_to_leave_out, (path, real))
 
     def _name(self, file: Path) -> str:
         return file.relative_to(self.root).as_posix()
@@ -129,9 +154,15 @@ class FileTools:
             with suppress(OSError, ValueError):
                 for number, line in enumerate(_split(self._load(name).text), 1):
                     if pattern in line or expression.search(line[:_LINE_CHARACTERS].rstrip("\r")):
-                        yield f"{name}:{number}: {line.strip()[:200]}"
+                        yield f"{name}:{number}: {_excerpt(line)}"
 
     def _load(self, path: str) -> Decoded:
+        file = self._decoded(path)
+        if self._is_secret(path):
+            return replace(file, text=MaskedFile(file.text, str(self.root)).text)
+        return file
+
+    def _decoded(self, path: str) -> Decoded:
         file = confined(self.root, path)
         if file.is_dir():
             raise IsADirectoryError(f"{path} is a folder. Name a file in it.")
@@ -147,6 +178,9 @@ class FileTools:
             raise ValueError(f"{path} is binary, or in an encoding that can't be read.") from error
 
     def _store(self, path: str, text: str, like: Decoded) -> None:
+        if self._is_secret(path):
+            before = self._decoded(path).text if like.text else ""
+            text = MaskedFile(before, str(self.root)).restored(text)
         try:
             data = like.mark + text.encode(like.codec)
         except UnicodeEncodeError as error:
@@ -170,6 +204,20 @@ class FileTools:
 
 def _split(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def _excerpt(line: str) -> str:
+    # A bare `strip` would also take some control characters.
+    line = line.rstrip("\r").strip(" \t")
+    return line if len(line) <= 200 else f"{line[:200]} [the line goes on]"
+
+
+def _unescaped(text: str, file: str) -> str:
+    """Put back the characters that a model was shown as escapes, and has copied so."""
+    shown = {visible(character): character for character in set(file) - {"\n"}}
+    return ESCAPED_CHARACTER.sub(
+        lambda mark: mark[0] if mark[0] in file else shown.get(mark[0], mark[0]), text
+    )
 
 
 def _with_line_ends(text: str, like: str) -> str:

@@ -51,7 +51,7 @@ def test_every_file_and_line_is_where_git_says(before, after, style, quoted):
                 assert side.split("\n")[line.number - 1].rstrip("\r") == line.text
 
 
-def test_a_series_of_mails_is_read_without_its_messages_and_signatures(tmp_path):
+def test_a_series_of_mails_is_read_without_taking_prose_for_code(tmp_path):
     repo = Repo(tmp_path / "repo", {"a.py": "one\n", "run.sh": "go\n"})
     (repo.path / "run.sh").chmod(0o755)
     repo.commit({"a.py": "two\n", "logo.bin": b"\0\1"}, "Do\n\n--- not\n+++ this\ndiff --git is it")
@@ -61,7 +61,9 @@ def test_a_series_of_mails_is_read_without_its_messages_and_signatures(tmp_path)
         target = parse_diff(text, "mail")
         changes = {file.path: file.change for file in target.files}
         assert changes == {"a.py": "modified", "run.sh": "mode", "empty": "added"}
-        assert target.files[0].numbered() == "1 -| one\n1 +| two\n...\n1  | two\n2 +| three"
+        assert target.files[0].numbered() == (
+            "... commit 1/2: Do\n1 -| one\n1 +| two\n... commit 2/2: Change\n1  | two\n2 +| three"
+        )
         assert [(left.path, left.reason) for left in target.left_out] == [("logo.bin", "binary")]
     assert msgspec.json.decode(msgspec.json.encode(target), type=Target) == target
 
@@ -76,9 +78,11 @@ def test_a_plain_diff_of_two_folders(tmp_path):
     assert target.left_out[0].path == "z"
 
 
-def test_controls_are_dropped_without_moving_a_line():
+def test_controls_are_shown_without_moving_a_line():
     text = "--- a/x\n+++ b/x\n@@ -0,0 +1,2 @@\n+a\rb\u2028c\x1b]0;title\x07\x0c\n+d\n"
-    assert parse_diff(text, "x").files[0].numbered() == "1 +| a b c\n2 +| d"
+    assert parse_diff(text, "x").files[0].numbered() == (
+        "1 +| a<U+000D>b<U+2028>c<U+001B>]0;title<U+0007><U+000C>\n2 +| d"
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import re
 
-from crucible_tui.core.speech import LIST_MARKER
 from crucible_tui.core.strings import Strings
 
 FEWEST_CRITERIA, MOST_CRITERIA = 3, 7
 _BY_BUILD = re.compile(r"(?i)(?:build|빌드)\s*:|[\[(](?:build|빌드)[\])]")
+# Word processors have their own bullets, and people omit the space. "1.5 s" and "-v" are text.
+_MARKER = re.compile(
+    r" *(?:(?:[-*+‐‑‒–—−－]|[(]?[a-z][)]|[가나다라마바사][.)]) +"
+    r"|[•◦‣⁃∙·ㆍ▪▫■□●○☐☑\uf0a7\uf0b7①-⑳] *"
+    r"|[(（]?\d{1,3}[.)．）](?: +|(?=[^\W\d]))|-(?=[가-힣]|[A-Z][a-z]))"
+)
+_ZERO_WIDTH = re.compile("[\u200b\u200e\u200f\u2060]")
 # Front matter, a comment, and both kinds of heading. "#12 is fixed" is none of them.
 _NO_CRITERION = re.compile(
     r"\A---\n(?:\w+:.*\n)+---$|<!--(?s:.*?)-->|^[ \t]*#(?!\d).*|\A\s*\w.*\n-{3,}$|^.+\n={3,}$",
@@ -26,14 +32,15 @@ def is_by_build(criterion: str) -> bool:
 
 def read_rubric(text: str) -> list[str]:
     """A list's items or, where there is no list, the lines. Headings are no criteria."""
-    # A word processor puts a tab after a list's marker.
-    lines = _NO_CRITERION.sub("", text).replace("\t", " ").split("\n")
+    # A word processor puts a tab after a list's marker, and a web page a no-break space.
+    text = re.sub(r"[^\S\n]", " ", _ZERO_WIDTH.sub("", text))
+    lines = _NO_CRITERION.sub("", text).split("\n")
     lines = [line if re.search(r"\w", line) else "" for line in lines]
-    listed = any(map(LIST_MARKER.match, lines))
+    listed = any(map(_MARKER.match, lines))
     criteria: list[str] = []
     in_item = False
     for line in lines:
-        if marker := LIST_MARKER.match(line):
+        if marker := _MARKER.match(line):
             criteria.append(re.sub(r"^\[[ xX]\] *", "", line[marker.end() :]).strip())
         elif line and not listed:
             criteria.append(line.strip())

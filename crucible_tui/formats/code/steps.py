@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.diff_reader import parse_diff
@@ -89,13 +90,15 @@ class CodeSteps:
             )
             for seat in map(self.floor.seats.__getitem__, seats)
         ]
-        turns = await self.floor.all_speak(cues)
+        turns, workspace = await self.floor.all_speak(cues), self.floor.workspace
         return [
-            Attempt(turn, self.floor.workspace.patch_of(turn)) for turn in turns if not turn.failed
+            Attempt(replace(turn, text=workspace.report_for_others(turn)), workspace.patch_of(turn))
+            for turn in turns
+            if not turn.failed
         ]
 
     def diff_of(self, attempt: Attempt, owner: str = "") -> list[Material]:
-        shown = listings(parse_diff(attempt.patch.diff, ""), owner)
+        shown = listings(parse_diff(self.floor.workspace.diff_for_others(attempt.patch), ""), owner)
         return shown or [Material(f"{owner}The diff", "Nothing was changed.")]
 
     async def _rule(self, round_number: int, task: Prompt, reader: Reader, nth: int = 1) -> Turn:

@@ -19,7 +19,8 @@ from textual.strip import Strip
 
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.targets import Target, TargetFile, TargetLine
+from crucible_tui.core.targets import Target, TargetFile, TargetLine, clean_lines
+from crucible_tui.core.text import ESCAPED_CHARACTER
 from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.widgets.lines import strip_of
 
@@ -39,13 +40,14 @@ _HUES = (
 )
 _SIGN_HUES = {"+": "green", "-": "red"}
 # Lines are read in runs, so that a string or comment over several lines is nearly always seen.
-_RUN, _LONGEST_LINE, _GUTTER = 400, 2000, 9
+_RUN, _MOST_COLOURED, _GUTTER = 400, 2000, 9
 
 
 def as_target(diff: str) -> Target:
     with suppress(CrucibleError):
         return parse_diff(diff, "")
-    lines = [TargetLine(" ", number, text) for number, text in enumerate(diff.split("\n"), 1)]
+    texts = clean_lines(diff.split("\n"))
+    lines = [TargetLine(" ", number, text) for number, text in enumerate(texts, 1)]
     return Target("file", "", [TargetFile("", lines)])
 
 
@@ -70,7 +72,7 @@ def _tokens(path: str, lines: tuple[str, ...]) -> list[list[tuple[str, str]]]:
 
 
 def _shown(line: TargetLine) -> str:
-    return line.text.expandtabs(4)[:_LONGEST_LINE] + "…" * (len(line.text) > _LONGEST_LINE)
+    return line.text.expandtabs(4)
 
 
 class CodeView(RoomNode, ScrollView, can_focus=True):
@@ -85,14 +87,8 @@ class CodeView(RoomNode, ScrollView, can_focus=True):
             (file, index) for file in target.files for index in range(-1, len(file.lines))
         ]
         self._rows += [f"{f.path} ({self.t(f'left_out.{f.reason}')})" for f in target.left_out]
-        longest = max(
-            (line for f in target.files for line in f.lines),
-            key=lambda line: len(line.text),
-            default=None,
-        )
-        self.virtual_size = Size(
-            cell_len(_shown(longest)) + _GUTTER if longest else 0, len(self._rows)
-        )
+        widths = (cell_len(_shown(line)) + _GUTTER for f in target.files for line in f.lines)
+        self.virtual_size = Size(max(widths, default=0), len(self._rows))
         self.refresh(layout=True)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -140,7 +136,9 @@ class CodeView(RoomNode, ScrollView, can_focus=True):
             number = "⋯" if line.sign == "@" else str(line.number)
             text = Text(f"{'▶' if lit else ' '}{number:>5} ", colours.ink("muted"))
             text.append(f"{line.sign.strip('@'):1} ", colours.ink(hue or "muted", bold=True))
-            run = tuple(map(_shown, file.lines[start : start + _RUN]))
+            run = tuple(_shown(one)[:_MOST_COLOURED] for one in file.lines[start : start + _RUN])
             for words, tone in _tokens(file.path, run)[index - start]:
                 text.append(words, colours.ink(tone))
+            text.append(_shown(line)[_MOST_COLOURED:], colours.ink("text"))
+            text.highlight_regex(ESCAPED_CHARACTER, colours.ink("red", bold=True))
         return strip_of(text).apply_style(style).crop_extend(x, x + self.size.width, style)

@@ -1,0 +1,79 @@
+"""What of a session may leave this machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from crucible_tui.core import events
+from crucible_tui.core.messages import Message
+from crucible_tui.core.records import ContextFile
+from crucible_tui.core.state import State
+from crucible_tui.formats.catalogue import all_formats
+from crucible_tui.service.local_paths import LocalPaths
+from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.session_log import Log
+from crucible_tui.workspace.patches import secret_values, without_secrets
+from crucible_tui.workspace.secret_values import without_values
+
+# The fields in which a program, not a speaker, writes: commands, their output, and errors.
+_OUTPUT = {"command", "commands", "output", "action", "detail", "file", "folder", "lane", "model"}
+# What a review looked at. Code is never altered.
+_CODE = "lines"
+
+
+def shareable(log: Log, paths: Paths) -> Log:
+    """The session without private events and options, secrets, or this machine's paths.
+
+    It names context files and files that usually hold secrets, and holds neither.
+    """
+    state, known = log.state(), all_formats().get(log.began.brief.format)
+    local = LocalPaths(paths, str(state.brief.options.get("repository") or ""))
+    secrets, withheld = _secrets(state), dict[str, None]()
+
+    def tidied(field: str, text: str) -> str:
+        text = without_values(text, secrets)
+        return local.out_of_output(text) if field in _OUTPUT else local.out_of_prose(text)
+
+    def shared(event: events.Event) -> Any:
+        if isinstance(event, events.Recorded) and event.key.startswith("patch/"):
+            patch = without_secrets(state.patch_of(event.key.removeprefix("patch/")))
+            withheld.update(dict.fromkeys(patch.withheld))
+            return replace(event, value=msgspec.to_builtins(patch))
+        return msgspec.convert(_changed(msgspec.to_builtins(event), tidied), type(event))
+
+    # Only its own format can say which of its options are private.
+    options = known.options.shareable(state.brief.options) if known else {}
+    brief = replace(
+        state.brief,
+        context=[ContextFile(file.name) for file in state.brief.context],
+        options=_changed(options, lambda _, text: local.out_of_option(text)),
+    )
+    kept = [shared(event) for event in log.events if not event.private]
+    notice = Message.of("notice.withheld", files=", ".join(withheld))
+    if withheld and notice not in state.notices:
+        kept.append(events.Noticed(notice))
+    return Log(log.path, shared(replace(log.began, brief=brief)), kept, log.unknown)
+
+
+def _secrets(state: State) -> set[str]:
+    """What an executor's report or a test's output could repeat from the files that it changed."""
+
+    turns = (key.removeprefix("patch/") for key in state.records if key.startswith("patch/"))
+    found = {value for turn in turns for value in secret_values(state.patch_of(turn))}
+    # A `.env` may name a model too, and a fork finds its lanes by name.
+    return found - {name for seat in state.seats.values() for name in (seat.lane, seat.model)}
+
+
+def _changed(value: Any, change: Callable[[str, str], str], field: str = "") -> Any:
+    """Change each string in stored data, given the name of the field that holds it."""
+    if isinstance(value, str):
+        return value if field in ("event", "key") else change(field, value)
+    if isinstance(value, list | tuple) and field != _CODE:
+        return [_changed(item, change, field) for item in value]
+    if isinstance(value, dict):
+        return {key: _changed(item, change, key) for key, item in value.items()}
+    return value
