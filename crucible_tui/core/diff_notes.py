@@ -15,9 +15,9 @@ MAIL_START = re.compile(r"From [0-9a-f]{40,64} ")
 _LOG_START = re.compile(r"commit [0-9a-f]{7,64}(?: \(.*\))?$")
 _MAIL_HEADER = re.compile(r"(?:From|Subject|Return-Path|Received|Delivered-To):? ")
 _PATCH_TAG = re.compile(r"^(?:\[[^\]]*\] *)+")
-_ONLY_IN = re.compile(r"Only in (.+?): (.+)|(.+?)에만(?: 있음)?: (.+)")
+_ONLY_IN = re.compile(r"Only in (.+?): (.+)|(.+?)에만: (.+)")
 _LONGEST_NOTE = 8192
-# With two groups, the old path and the new.
+# With two groups, the old path and the new. GNU diff writes these in Korean too.
 _OMISSIONS: tuple[tuple[Reason, str], ...] = (
     ("binary", r"Binary files (.+) and (.+) differ"),
     ("binary", r"Binary file (.+) has changed"),
@@ -26,6 +26,10 @@ _OMISSIONS: tuple[tuple[Reason, str], ...] = (
     ("absent", r"Common subdirectories: (.+) and (.+)"),
     ("absent", r"Submodule (.+) (?:[0-9a-f]+\.\.\.?[0-9a-f]+\b.*|contains \w+ content)"),
     ("absent", r"\* Unmerged path (.+)"),
+    ("binary", r"이진 파일 (.+)와\(과\) (.+)이\(가\) 다릅니다"),
+    ("absent", r"파일 (.+)와\(과\) (.+)이\(가\) 다릅니다"),
+    ("absent", r"파일 (.+)이\(가\) [^,]+인 반면, 파일 (.+)은\(는\) [^,]+입니다\."),
+    ("absent", r"공통 하위 디렉터리: (.+)와\(과\) (.+)"),
     ("secret", rf"{WITHHELD}(.+)"),
 )
 

@@ -27,6 +27,20 @@ _FILE_ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}$")
 
 def read_target(argument: str | None, base: str | None, cwd: Path) -> Target | None:
     """The target that an argument names, or None if the argument is a question."""
+    target = _read_target(argument, base, cwd)
+    return target and _reviewable(target)
+
+
+def _reviewable(target: Target) -> Target:
+    """A change that shows none of its code is not an empty one, which a gate would pass."""
+    if target.unreviewed and not target.files:
+        raise CrucibleError(
+            "error.only_named", name=target.name, files=", ".join(target.unreviewed)
+        )
+    return target
+
+
+def _read_target(argument: str | None, base: str | None, cwd: Path) -> Target | None:
     argument = (argument or "").strip()
     if argument in ("", "diff"):
         name = f"diff {base}" if base else "diff"
@@ -51,7 +65,7 @@ def read_target(argument: str | None, base: str | None, cwd: Path) -> Target | N
 
 
 def read_patch(data: bytes, name: str) -> Target:
-    return _read_patch(io.BytesIO(data), name)
+    return _reviewable(_read_patch(io.BytesIO(data), name))
 
 
 def _read_patch(stream: IO[bytes], name: str) -> Target:
@@ -60,10 +74,7 @@ def _read_patch(stream: IO[bytes], name: str) -> Target:
     if wide:  # PowerShell's `>` writes UTF-16.
         data = read_limited(stream, name, PATCH_BYTES)
         stream = io.BytesIO(decode(data, name).text.encode())
-    target = assemble(review_sections(stream, name), name)
-    if target.unreviewed and not target.files:
-        raise CrucibleError("error.only_named", name=name, files=", ".join(target.unreviewed))
-    return target
+    return assemble(review_sections(stream, name), name)
 
 
 def _is_spaced_path(argument: str, path: Path, cwd: Path) -> bool:

@@ -1,5 +1,6 @@
 """Secret files and this machine's paths reach no other model and no export."""
 
+import base64
 import json
 import re
 import shutil
@@ -38,7 +39,8 @@ def test_an_edited_env_file_is_named_to_others_and_applied_whole(move, scene, be
     assert ".env (secret)" in others and "price + tax" in others
     for text in (others, *exports(bench)):
         assert ".env" in text and "9f8e7d6c" not in text and "1a2b3c4d" not in text
-    assert '"raw"' not in exports(bench)[-1]
+    exact = [base64.b64decode(raw) for raw in re.findall('"raw":"(.*?)"', exports(bench)[-1])]
+    assert exact and not any(b"API_KEY" in data for data in exact)
 
 
 @pytest.mark.parametrize("way", [["resume"], ["fork", "--after", "1", "--allow-commands"]])

@@ -112,6 +112,10 @@ def test_files_that_are_only_in_one_tree_are_named():
         ("Only in new/lib: 'a b.py'", "lib/a b.py", "absent", True),
         ("Only in new/: uv.lock", "uv.lock", "lock", False),
         ("Only in new: app.py", "app.py", "absent", True),
+        ("new에만: b.py", "b.py", "absent", True),
+        ("파일 old/b.py와(과) new/b.py이(가) 다릅니다", "b.py", "absent", True),
+        ("이진 파일 old/a.png와(과) new/a.png이(가) 다릅니다", "a.png", "binary", False),
+        ("공통 하위 디렉터리: old/lib와(과) new/lib", "lib", "absent", True),
         ("Files old/b.py and new/b.py differ", "b.py", "absent", True),
         ("Symbolic links 'old/run' and 'new/run' differ", "run", "absent", True),
         ("File old/x is a directory while file new/x is a regular file", "x", "absent", True),
@@ -138,6 +142,13 @@ def test_a_diff_that_cannot_be_reviewed_is_refused_and_not_passed_over(style, tm
     data = subprocess.run(["diff", style, "old", "new"], cwd=tmp_path, capture_output=True).stdout
     with pytest.raises(CrucibleError, match="only_named" if style == "-rq" else "not_a_diff"):
         read_patch(data if style == "-rq" else ONE_HUNK.encode() + data, "-")
+
+
+def test_a_script_with_a_nul_byte_is_not_an_empty_change(tmp_path):
+    repo = Repo(tmp_path / "repo", {"run.sh": "go\n"})
+    repo.write({"run.sh": b"go\nsteal # \0\n"})
+    with pytest.raises(CrucibleError, match="only_named"):
+        read_target(None, None, repo.path)
 
 
 def test_a_series_tells_which_commit_replaced_a_line():
