@@ -23,6 +23,18 @@ class Job(Struct, frozen=True):
     read_only: bool = False
 
 
+class Demand(Struct, frozen=True):
+    """What a reply must be to count as a speech at all.
+
+    One that does not `meet` it is sent back once with the `reminder`. Then the turn fails, with the
+    message whose key is `fault`.
+    """
+
+    meet: Callable[[str], bool]
+    reminder: str
+    fault: str
+
+
 class Cue(Struct, frozen=True):
     """A seat's call to speak. `cite` checks the files and lines that the reply mentions."""
 
@@ -36,6 +48,7 @@ class Cue(Struct, frozen=True):
     to: str | None = None
     cite: Callable[[str], list[Citation]] | None = None
     job: Job | None = None
+    demand: Demand | None = None
 
 
 class Reading(Struct):

@@ -13,6 +13,7 @@ _PAIRS = (
     ("◁think▷", "◁/think▷"),
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
+    ("<|channel>thought", "<channel|>"),
 )
 _CLOSER = dict(_PAIRS)
 _TAGS = [tag for pair in _PAIRS for tag in pair]
@@ -27,6 +28,13 @@ _END_OF = {
     for opener, tag in zip(_CLOSER, map(re.escape, _CLOSER.values()), strict=True)
 }
 _LONGEST_TAG = max(map(len, _TAGS))
+# A chat template sets its tags between texts. One that stands in a sentence is a word of it.
+_SENTENCE_BEFORE = re.compile(r"""(?:[\w,:;] |[\s(\[=]["'“‘]|[(/]|^ {2,})\Z""")
+_SENTENCE_AFTER = re.compile(r"[.,;:)]| [a-z]|[이가을를은는] ")
+_TAGGED_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) [*_]*\[")
+_LONGEST_LINE = 2000
+# How `ollama run` prints a thought.
+_PRINTED_START, _PRINTED_END = "Thinking...\n", "\n...done thinking."
 
 
 def public_text(reply: str, *, partial: bool = False) -> str:
@@ -35,21 +43,43 @@ def public_text(reply: str, *, partial: bool = False) -> str:
     It always reads the whole reply so far, so chunking can't change the result. With `partial`,
     an ending that may still grow into a tag is held back.
     """
-    text = clean(reply)
+    text = clean(reply).lstrip()
+    if text.startswith(_PRINTED_START) and (partial or _PRINTED_END in text):
+        text = text.partition(_PRINTED_END)[2]
     kept: list[str] = []
+    unclosed: set[str] = set()
     start = position = 0
+    spoke = False
     while match := _TAG_OR_CODE.search(text, position):
-        tag, position = (match["tag"] or "").lower(), match.end()
-        if tag in _CLOSER and not text.endswith("`", 0, match.start()):
-            kept.append(text[start : match.start()])
-            end = _END_OF[tag].search(text, position)
-            start = position = end.end() if end else len(text)
-        elif tag and tag not in _CLOSER:
+        tag = (match["tag"] or "").lower()
+        spoke = spoke or not tag or bool(text[position : match.start()].strip())
+        position = match.end()
+        line = text[max(start, match.start() - _LONGEST_LINE) : match.start()].rpartition("\n")[2]
+        if not tag or (spoke and _is_mentioned(tag, line, text[position : position + 2])):
+            continue
+        if tag not in _CLOSER:
             # Some chat templates put the opening tag in the prompt, so all before was reasoning.
-            kept, start = [], position
+            kept, start, spoke = [], position, False
+        elif not line.endswith("`"):
+            end = None if tag in unclosed else _END_OF[tag].search(text, position)
+            if end or partial or not line.strip():
+                kept.append(text[start : match.start()])
+                start = position = end.end() if end else len(text)
+            else:  # Such as the type `List<Thought>`.
+                unclosed.add(tag)
     kept.append(text[start:])
     public = "".join(kept)
     return (_without_tag_start(public) if partial else public).strip()
+
+
+def _is_mentioned(tag: str, line: str, after: str) -> bool:
+    """Whether a tag is being talked about. `line` is what comes before it on its line."""
+    return bool(
+        _SENTENCE_BEFORE.search(line[-8:])
+        or _SENTENCE_AFTER.match(after)
+        or _TAGGED_ITEM.match(line)
+        or any(closer == tag and opener in line.lower() for opener, closer in _PAIRS)
+    )
 
 
 def _without_tag_start(text: str) -> str:

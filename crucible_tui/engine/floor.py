@@ -127,7 +127,7 @@ class LiveFloor:
                     self._session, self.workspace, self._caller, lane, cue, cue.job, live
                 )
             else:
-                turn = await turns.speak(self._caller, lane, cue, live)
+                turn = await turns.speak(self._session, self._caller, lane, cue, live)
         except LaneError as error:
             turn = turns.failed(live, cue, lane, error.message(lane.info.name))
         except asyncio.CancelledError:

@@ -58,11 +58,22 @@ def _with_quotable(cue: Cue, caller: Caller, lane: Lane, *, own: bool) -> Cue:
     return replace(cue, shape=replace(cue.shape, said=said, written=written))
 
 
-async def speak(caller: Caller, lane: Lane, cue: Cue, live: LiveTurn) -> Turn:
+async def speak(session: Session, caller: Caller, lane: Lane, cue: Cue, live: LiveTurn) -> Turn:
     # A speech that takes a side quotes. In an opening, there are only the user's files to quote.
     argues = cue.shape.badge or cue.shape.support
     asked = _with_quotable(cue, caller, lane, own=False) if argues else cue
     reply = await caller.call(lane, asked, live)
+    if (demand := cue.demand) and not (reply.truncated or demand.meet(reply.text)):
+        session.append(Tried(live.id, reply.usage))
+        first = reply.text
+        try:
+            reply = await caller.call(lane, _sent_back(asked, first, demand.reminder), live)
+        except LaneError as error:
+            return failed(live, cue, lane, error.message(lane.info.name), text=first)
+        if not demand.meet(reply.text):
+            why = Message.of(demand.fault, lane=lane.info.name, detail=one_line(reply.text, 240))
+            both = "\n\n".join(dict.fromkeys([first, reply.text]))
+            return failed(live, cue, lane, why, text=both, usage=reply.usage)
     speech = read_speech(reply.text)
     return ended(
         live,
@@ -114,16 +125,19 @@ async def rule(
         [(second.text, await read(second.text)), (draft, first)],
         key=lambda option: (option[1].ruling is None, bool(option[1].void), len(option[1].faults)),
     )
-    if reading.ruling is None:
+    if reading.ruling is None and not reading.void:
         text, reading = second.text, reader.last_resort(second.text, shown) or reading
     return _standing(live, cue, lane, text, reading, usage=second.usage)
 
 
 def _corrected(cue: Cue, draft: str, reading: Reading) -> Cue:
     faults = "\n".join(f"- {fault}" for fault in reading.faults)
+    return _sent_back(cue, draft, _ASK_AGAIN.format(faults=faults))
+
+
+def _sent_back(cue: Cue, draft: str, closing: str) -> Cue:
     first = Exchange(Material("Your first answer", draft, priority=0))
-    prompt = replace(cue.prompt, exchanges=(first,), closing=_ASK_AGAIN.format(faults=faults))
-    return replace(cue, prompt=prompt)
+    return replace(cue, prompt=replace(cue.prompt, exchanges=(first,), closing=closing))
 
 
 def _standing(

@@ -7,8 +7,9 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from importlib import import_module
 
-from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request
+from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, Text
 from crucible_tui.lanes.agent import Program, prompt_of
+from crucible_tui.lanes.faults import raise_if_complaint
 
 
 class AcpLane:
@@ -22,7 +23,7 @@ class AcpLane:
     async def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
         from crucible_tui.lanes.acp_client import AcpClient
 
-        finish = None
+        finish, reply = None, ""
         async with self._program.running(request) as (child, folder):
             client = AcpClient(child, request.work_dir, self.info.timeout)
             async with aclosing(client.hold(folder, prompt_of(request))) as pieces:
@@ -30,9 +31,11 @@ class AcpLane:
                     if isinstance(piece, Finish):
                         finish = piece
                     else:
+                        reply += piece.text if isinstance(piece, Text) else ""
                         yield piece
         # Held back until now, so that whoever sees it knows that nothing is still editing.
         if finish:
+            raise_if_complaint(reply)
             yield finish
 
     async def close(self) -> None:

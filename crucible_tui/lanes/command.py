@@ -3,13 +3,32 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import AsyncGenerator
 
-from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, Text
+from crucible_tui.core.lane import Activity, Finish, LaneInfo, Piece, Request, Text
 from crucible_tui.lanes.agent import Program, prompt_of
-from crucible_tui.lanes.faults import agent_fault
+from crucible_tui.lanes.faults import agent_fault, raise_if_complaint
 
 _LONGEST_COMPLAINT = 300
+_READ_BYTES = 16_384
+_RUB_OUT = re.compile(
+    # To wrap a line, `ollama run` takes back the word that it began and starts a new line.
+    r"\x1b\[(?P<back>\d{1,4})D\x1b\[0?K\n?|(?<=[^\x00-\x1f!-\x7f])\x1b\[K\n"
+    # A spinner or a progress bar takes back its whole line.
+    r"|(?P<line>(?:\r|\x1b\[1?G)\x1b\[[02]?K|\x1b\[2K)(?!\r?\n)"
+)
+
+
+def _as_on_screen(lines: str) -> str:
+    """Without what the program's cursor codes rubbed out."""
+    shown, position = "", 0
+    for code in _RUB_OUT.finditer(lines):
+        shown, position = shown + lines[position : code.start()], code.end()
+        line_start = shown.rfind("\n") + 1
+        end = line_start if code["line"] else len(shown) - int(code["back"] or 0)
+        shown = shown[: max(end, line_start)]
+    return shown + lines[position:]
 
 
 class CommandLane:
@@ -20,21 +39,26 @@ class CommandLane:
         """Each turn starts a process of its own."""
 
     async def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
-        decoder, opening = codecs.getincrementaldecoder("utf-8-sig")("replace"), ""
+        decoder, reply, held = codecs.getincrementaldecoder("utf-8-sig")("replace"), "", ""
         async with self._program.running(request) as (child, _):
             # Not drained: the loop feeds the pipe as it empties, so one never read blocks nothing.
             child.stdin.write(prompt_of(request).encode(errors="replace"))
             child.stdin.close()
             while not child.stdout.at_eof():
-                data = await child.stdout.read(16_384)
-                if text := decoder.decode(data, final=child.stdout.at_eof()):
-                    opening = (opening + text)[: _LONGEST_COMPLAINT + 1]
-                    yield Text(text)
+                data = await child.stdout.read(_READ_BYTES)
+                held += decoder.decode(data, final=child.stdout.at_eof())
+                # Until a line is ended, part of it may still be rubbed out.
+                whole = child.stdout.at_eof() or len(held) > _READ_BYTES
+                end = len(held) if whole else held.rfind("\n") + 1
+                text, held = _as_on_screen(held[:end]), held[end:]
+                reply += text
+                yield Text(text) if text else Activity()
             status = await child.exited()
         if status:
             # Some programs complain on standard output. A long text there is a reply, not that.
-            complaint = opening if len(opening) <= _LONGEST_COMPLAINT else ""
+            complaint = reply if len(reply) <= _LONGEST_COMPLAINT else ""
             raise agent_fault(f"{complaint} {child.last_words}", "crashed")
+        raise_if_complaint(reply)
         yield Finish()
 
     async def close(self) -> None:

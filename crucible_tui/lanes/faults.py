@@ -27,6 +27,18 @@ _LOGGED_OUT = re.compile(
     r"|(log ?in|auth\w*) (is )?(required|failed|expired)|(please|must|need to) (log|sign) ?in"
     r"|\brun \S* ?/?login|set an auth method|" + _TELLTALES["key"]
 )
+# How an agent's whole output starts when it is the program that speaks, and not its model.
+_COMPLAINT = re.compile(
+    r"(?i)\W{0,4}(?:(?:api |fatal |http )?error|fatal)(?: \(?\d{3}\)?)?[:\]]"
+    r'|\{\s*"(?:error"|type":\s*"error")|Traceback \(most recent call last\)'
+    r"|(?:execution error|request timed out|prompt is too long|credit balance is too low"
+    r"|invalid api key|not logged in|(?:[\w-]+ ){0,3}limit (?:reached|exceeded)"
+    r"|you've hit your (?:\w+ )?limit)(?:\.?\Z| ?[·∙|])"
+)
+# An agent that fails in the middle of a reply says so on its last line.
+_LAST_COMPLAINT = re.compile(r"(?m)^API Error\b.*\Z")
+_LONGEST_COMPLAINT = 2000
+_RATE_LIMITED = r"rate.?limit|usage limit|limit reached|hit your|quota|\b429\b"
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _KEY_SHAPED = re.compile(
     r"\b(?:sk|xai|gsk|hf)[-_][\w*.-]{8,}|\bAIza[\w-]{20,}"
@@ -65,6 +77,18 @@ def fault(cause: Cause, detail: str = "", retry_after: float | None = None) -> L
 def agent_fault(words: str, otherwise: Cause) -> LaneError:
     """Agents have no common status for being logged out, so their words must tell."""
     return fault("login" if _LOGGED_OUT.search(words) else otherwise, words)
+
+
+def raise_if_complaint(reply: str) -> None:
+    """Some agents print their error where the reply belongs, and end as if all were well."""
+    words = clean(reply).strip()
+    if last := _LAST_COMPLAINT.search(words):
+        words = last[0]
+    elif len(words) > _LONGEST_COMPLAINT or not _COMPLAINT.match(words):
+        return
+    signs: dict[Cause, str] = {**_TELLTALES, "rate": _RATE_LIMITED}
+    told = (cause for cause, sign in signs.items() if re.search(sign, words, re.IGNORECASE))
+    raise agent_fault(words, next(told, "server"))
 
 
 def http_fault(status: int, detail: str, retry_after: str | None = None) -> LaneError:

@@ -31,6 +31,14 @@ CREATE INDEX IF NOT EXISTS by_time ON entries (at);
 CREATE TABLE IF NOT EXISTS words (id TEXT PRIMARY KEY, text TEXT);
 CREATE TABLE IF NOT EXISTS seen (only INTEGER PRIMARY KEY, changed INTEGER);
 """
+# Raise it when a session would be summarised differently, so that older rows are made again.
+_VERSION = 1
+_START_AFRESH = f"""
+BEGIN IMMEDIATE;
+DELETE FROM entries; DELETE FROM words; DELETE FROM seen;
+PRAGMA user_version = {_VERSION};
+COMMIT;
+"""
 
 
 class SessionSummary(msgspec.Struct, frozen=True):
@@ -86,6 +94,8 @@ class Library:
         values = (since, format_name, *words, limit)
         with closing(sqlite3.connect(database)) as db, db:
             db.executescript(_SCHEMA)
+            if db.execute("PRAGMA user_version").fetchone() != (_VERSION,):
+                db.executescript(_START_AFRESH)
             self._follow_folder(db)
             if words:
                 self._refresh(db, db.execute("SELECT id, size FROM entries").fetchall())

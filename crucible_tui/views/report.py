@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from crucible_tui.core.messages import Message
+from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Place, Quote, Turn
 from crucible_tui.core.rulings import Cited, Ruling
 from crucible_tui.core.state import FOLLOWUP, State
@@ -41,6 +42,8 @@ class Report(Generic[R]):
     beside: ClassVar[tuple[str, ...]] = ()
     # Whether the ruling seat has a pane, as it does where each round has a ruling.
     rules_each_round: ClassVar[bool] = False
+    # Whether the reasoning opens the verdict. If not, it is drawn from the sections.
+    leads_with_reasoning: ClassVar[bool] = True
 
     def __init__(self, state: State, t: Strings) -> None:
         self.state, self.t = state, t
@@ -76,6 +79,7 @@ class Report(Generic[R]):
         return None
 
     def reasoning(self, ruling: R) -> str | None:
+        """Why, in a few sentences. It is also the session's summary in the library."""
         return None
 
     def prediction(self) -> tuple[str | None, int | None]:
@@ -103,6 +107,15 @@ class Report(Generic[R]):
 
     def target(self) -> Target | None:
         """The code that the session is about, to be shown beside it."""
+        return None
+
+    def material(self, seat: str) -> list[Material]:
+        """What a seat needs for a follow-up, beyond the question and what was said."""
+        return []
+
+    @property
+    def source(self) -> str | None:
+        """What the session names on this machine, which doing it again would read and send."""
         return None
 
     @property
@@ -133,7 +146,8 @@ class Report(Generic[R]):
             return []
         answer = prose(None if ruling.verdict in self.hues else ruling.verdict)
         marks = (self.notice(mark, "warn") for mark in turn.faults)
-        return [*answer, *prose(self.reasoning(ruling)), *marks]
+        why = prose(self.reasoning(ruling) if self.leads_with_reasoning else None)
+        return [*answer, *why, *marks]
 
     def sections(self, ruling: R) -> Sections:
         """The rest of a ruling. Each key names a heading, under `ruling` in the locale."""

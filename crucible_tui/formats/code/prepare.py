@@ -30,6 +30,7 @@ from crucible_tui.formats.shared.roster import IN_FLIGHT, roster
 _FEWEST_ATTEMPTS = {"forge": 2, "race": 3}
 _SAFE_FROM_OTHERS = ("criteria",)
 _KEPT_FOR_OWN = ("criteria", "lanes", "judge", "cap", "scope", "verify", "setup")
+_LIMITS = ("time_limit", "max_steps", "max_cost")
 
 
 def settle(request: SessionRequest[CodeOptions], lookup: Lookup) -> AnyRequest:
@@ -79,7 +80,10 @@ def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
 
 
 def again(state: State, lookup: Lookup, own: bool) -> AnyRequest:
-    kind, kept = OPTIONS[state.brief.format], _KEPT_FOR_OWN if own else _SAFE_FROM_OTHERS
+    kind, kept = (
+        OPTIONS[state.brief.format],
+        (*_KEPT_FOR_OWN, *_LIMITS) if own else _SAFE_FROM_OTHERS,
+    )
     was = kind.of(state.brief).chosen
     options = kind.checked({name: was[name] for name in kept if name in was})
     request = rerun(state, state.brief.question, options, lookup, own)

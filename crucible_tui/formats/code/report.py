@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from crucible_tui.core.diff_reader import parse_diff
+from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Turn
 from crucible_tui.formats.code.grades import Defect, Grade, Rank, Ranking
 from crucible_tui.formats.code.options import LoopOptions
 from crucible_tui.formats.code.steps import is_green
+from crucible_tui.formats.shared.listings import listings
 from crucible_tui.views import blocks as b
 from crucible_tui.views.columns import aligned
 from crucible_tui.views.report import Conclusion, R, Report, Sections, bullets, prose
@@ -31,6 +34,7 @@ class CodeReport(Report[R]):
     warnings = ("no_change", "tool_limit", "unanswered", "winner_unmet")
     remarks = ("refused", "goes_on")
     rules_each_round = True
+    leads_with_reasoning = False
 
     @cached_property
     def _options(self) -> LoopOptions:
@@ -57,6 +61,20 @@ class CodeReport(Report[R]):
     def additions(self) -> dict[str, Any]:
         patch = self.state.patch_of(self.change)
         return {"diff": patch.data.decode(errors="replace") if patch else None}
+
+    def material(self, seat: str) -> list[Material]:
+        """The rubric, and the change that is the result. Of the rest, those that the seat saw."""
+        state = self.state
+        latest = {turn.seat: turn for turn in state.speeches() if state.patch_of(turn.id)}
+        if result := state.turns.get(self.change or ""):
+            latest[result.seat] = result
+        rubric = "\n".join(f"{n}. {text}" for n, text in enumerate(self._options.criteria, 1))
+        materials = [Material("The rubric", rubric, whole=True)]
+        for turn in latest.values():
+            if turn is result or turn.seat == seat or state.seats[seat].rules:
+                diff = parse_diff(state.patch_of(turn.id).diff, "")
+                materials += listings(diff, f"The change by seat {turn.seat}: ")
+        return materials
 
     def actions(self) -> dict[str, str]:
         if self.conclusion == "no":
@@ -104,6 +122,9 @@ class CodeReport(Report[R]):
                     blocks.append(b.Code("\n".join(lines[:_OUTPUT_LINES])))
         return blocks
 
+    def _ending_after(self, ruling: R) -> str:
+        return self._ending_words() if self._stopped and ruling == self.ruling else ""
+
     def _ending_words(self) -> str:
         doubted = self.stop == "unverified" and self.state.checks_of(self.change)
         if not self._winner:
@@ -133,6 +154,10 @@ class GradeReport(CodeReport[Grade]):
     """A move in which a judge grades one change at a time."""
 
     ruling_model = Grade
+
+    def reasoning(self, ruling: Grade) -> str:
+        defects = " ".join(defect.wrong for defect in ruling.defects)
+        return ruling.mentor_note or defects or self._ending_after(ruling)
 
     def sections(self, ruling: Grade) -> Sections:
         met = {score.criterion: score.met for score in ruling.scores}
@@ -173,6 +198,10 @@ class RankingReport(CodeReport[Ranking]):
     """A move in which a judge ranks several attempts."""
 
     ruling_model = Ranking
+
+    def reasoning(self, ruling: Ranking) -> str:
+        reason = next((rank.reason for rank in ruling.ranking if rank.seat == self._winner), "")
+        return reason or self._ending_after(ruling)
 
     def _ruling_headline(self, turn: Turn | None) -> str:
         return self.t("ruling.ranking")

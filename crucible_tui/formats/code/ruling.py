@@ -102,6 +102,7 @@ def _spellings(at: object) -> tuple[list[str], int]:
 class GradeReader(JsonReader[Grade]):
     reply_model = GradeReply
     ruling_model = Grade
+    passing = "PASS"
 
     def __init__(
         self,

@@ -113,7 +113,7 @@ class Council(Struct):
             reads_files=reads_files,
             has_files=bool(given),
         )
-        cite = partial(sources_cited, given) if reads_files else None
+        cite = partial(sources_cited, given, brief=seat.persona.brief) if reads_files else None
         shape = Shape(support=True, headings=tuple(owed))
         return Cue("opening", 1, seat.id, task, words[1], shape, cite=cite)
 

@@ -15,7 +15,7 @@ from crucible_tui.core.rulings import Cited, Ruling, RulingPart
 from crucible_tui.core.speech import LABEL_TAG, LABELS
 from crucible_tui.core.text import fold
 from crucible_tui.formats.shared.cited import real_dissent, trace
-from crucible_tui.formats.shared.reader import JsonReader, find_object
+from crucible_tui.formats.shared.reader import JsonReader, find_object, has_two_values
 from crucible_tui.formats.shared.replies import (
     CitedReply,
     JsonReply,
@@ -133,6 +133,9 @@ class PlainDebateReader(DebateReader):
         rest = {key: part for key, part in schema["properties"].items() if key != "verdict"}
         first = {"reasoning": rest["reasoning"], "answer": {"enum": list(_PLAIN_VERDICTS)}}
         return schema | {"properties": first | rest, "required": list(first | rest)}
+
+    def is_double(self, reply: str) -> bool:
+        return has_two_values(reply, "answer") or super().is_double(reply)
 
     def found_in(self, reply: str) -> dict[str, Any]:
         found = find_object(reply, "answer")

@@ -12,6 +12,10 @@ from crucible_tui.views.report import Report, Sections, bullets
 class PanelReport(Report[PanelRuling]):
     ruling_model = PanelRuling
     warnings = ("one_family_left",)
+    leads_with_reasoning = False
+
+    def reasoning(self, ruling: PanelRuling) -> str:
+        return " ".join(point.text for point in ruling.consensus) or ruling.verdict
 
     def sections(self, ruling: PanelRuling) -> Sections:
         return {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from crucible_tui.core.floor import Cue, Floor
+from crucible_tui.core.floor import Cue, Demand, Floor
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Citation, Seat, Turn
@@ -23,6 +23,12 @@ from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.materials import all_said, background
 from crucible_tui.formats.shared.prompts import prompt
 from crucible_tui.formats.shared.seats import gaps, planned_argument, shuffled, speakers
+
+_REMINDER = (
+    "That can't be read as a review. Write it again, and keep every point that you made. Each"
+    ' objection is a list item that opens with its id, as in "- [{lens}-1] …". If you reviewed the'
+    ' target and have none, write "No objections." If you did not review it, say why.'
+)
 
 
 async def run(floor: Floor) -> None:
@@ -77,19 +83,32 @@ class Review(Struct):
         labels = marked if number > 1 else [f"{lens.id}-{n}" for n in (1, 2, 3)]
         # A small model is asked for its support as a yes to the question, and a target is none.
         shape = Shape(badge=number > 1, support=not lens.small, labels=tuple(labels))
-        return Cue(phase, number, lens.id, task, lens.persona.words[1], shape, cite=self._cite)
+
+        def is_review(reply: str) -> bool:
+            cites = any(citation.verified for citation in self._cite(reply))
+            return self.docket.is_review(reply, cites=cites, small=lens.small)
+
+        demand = Demand(is_review, _REMINDER.format(lens=lens.id), "fault.no_review")
+        words = lens.persona.words[1]
+        return Cue(phase, number, lens.id, task, words, shape, cite=self._cite, demand=demand)
 
     async def rule(self, rounds: list[list[Turn]], arguments: list[Turn]) -> None:
-        floor, standing = self.floor, self.docket.standing
+        floor, standing, remarks = self.floor, self.docket.standing, self.docket.remarks
         order = [turn.seat for turn in shuffled(floor, rounds[-1])]
-        listed = _listed(sorted(standing, key=lambda objection: order.index(objection.lens)))
-        docket = Material("The objections that still stand", listed or "None.", whole=True)
+        listed, other = (
+            _listed(sorted(part, key=lambda objection: order.index(objection.lens)))
+            for part in (standing, remarks)
+        )
+        docket = [Material("The objections that still stand", listed or "None.", whole=True)]
+        if other:
+            docket.append(Material("What else the lenses said", other, whole=True))
         task = prompt(
             floor,
             "review/verdict",
             floor.seats[JUDGE],
-            [*self._subject(), *all_said(floor, arguments), docket],
+            [*self._subject(), *all_said(floor, arguments), *docket],
+            has_remarks=bool(other),
             gaps=gaps(turn for turns in rounds for turn in turns),
         )
         cue = Cue("verdict", len(rounds), JUDGE, task, RULING_WORDS)
-        await floor.rule(cue, ReviewReader(standing, self.target))
+        await floor.rule(cue, ReviewReader([*standing, *remarks], self.target))

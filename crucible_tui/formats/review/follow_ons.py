@@ -29,4 +29,5 @@ def fix_request(state: State, lookup: Lookup, own: bool) -> AnyRequest:
         found[MOST_CRITERIA - 1 :] = ["; ".join(found[MOST_CRITERIA - 1 :])]
     criteria = [t("rubric.blocker", text=text) for text in found]
     criteria += default_rubric(t)[1:][: max(FEWEST_CRITERIA - len(criteria), 0)]
-    return LOOP.request(t("rubric.mend", target=state.question), criteria=criteria)
+    request = LOOP.request(t("rubric.mend", target=state.question), criteria=criteria)
+    return request.changed(budget=state.brief.budget)

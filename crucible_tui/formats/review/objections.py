@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import count
 
 from msgspec import Struct
 
 from crucible_tui.core.records import Turn
-from crucible_tui.core.speech import LIST_MARKER, own_words, prose_lines, read_speech
+from crucible_tui.core.speech import LIST_MARKER, prose_lines, read_speech
 from crucible_tui.core.text import fold
 
 _DRESS = r"[*_`\\ ]{0,4}"
@@ -26,7 +27,18 @@ _ANY_MARK = "|".join(f"(?P<{name}>{words})" for name, words in _MARKS.items())
 _MARK = re.compile(
     rf"{_DRESS}[\[【(]?(?:{_ANY_MARK})(?:\\?[\]】)]|\*\*|\s*[:.—–]|\s*$){_DRESS}[:—–-]? ?", re.I
 )
-_FEWEST_WORDS_OF_PROSE = 25
+_NO_OBJECTION = re.compile(
+    r"(?i)\bno (?:\w+ ){0,2}(?:objection|concern|issue|problem|finding)s?\b|\bLGTM\b"
+    r"|\bnothing to (?:object|flag|raise)|\blooks (?:good|fine)\b"
+    r"|(?:이의|이견|문제|반대)[^.\n]{0,8}없"
+)
+# Most refusals lack a review's form. This is for the one that obeys the form all the same.
+_REFUSAL = re.compile(
+    r"(?i)\bI(?:['’]m| am| must)? (?:can['’]?t|cannot|won['’]t|unable to|not able to|decline to)"
+    r" (?:help(?! but| \w+ing)|assist|review)"
+    r"|(?:도와 ?드릴|(?:검토|리뷰)(?:할|해 ?드릴)) 수 없"
+)
+_UNDECIDED = 50
 
 
 class Objection(Struct):
@@ -40,75 +52,124 @@ class Objection(Struct):
         return self.status in ("raised", "sharpened")
 
 
+class _Passage(Struct):
+    """A list item, or text outside the lists. `lens` and `id` are empty if it opens with no id."""
+
+    text: str
+    marker: str = ""
+    lens: str = ""
+    id: str = ""
+
+
 class Docket:
+    """All that the lenses have said: objections by id, and each lens's other remarks."""
+
     def __init__(self, lenses: list[str]) -> None:
         self._lenses = {_plain(lens): lens for lens in lenses}
         self.objections: dict[str, Objection] = {}
+        self._remarks: dict[str, list[str]] = {}
 
     @property
     def standing(self) -> list[Objection]:
         return [objection for objection in self.objections.values() if objection.stands]
 
+    @property
+    def remarks(self) -> list[Objection]:
+        """An objection may hide in any sentence, so these too have an id for the judge to name."""
+        said = self._remarks.items()
+        return [Objection(f"{lens}-remarks", lens, "\n  ".join(texts)) for lens, texts in said]
+
+    def is_review(self, reply: str, *, cites: bool, small: bool) -> bool:
+        """Whether a reply takes any stand on the target. It `cites` if it names a real line."""
+        speech = read_speech(reply)
+        passages = list(self._passages(speech.body))
+        if cites or any(passage.id for passage in passages):
+            return True
+        listed = any(passage.marker for passage in passages)
+        # A small model is asked for a list, and for no support.
+        stand = speech.support not in (None, _UNDECIDED) or (
+            listed and (small or speech.support is not None)
+        )
+        takes_stand = stand or speech.badge or _NO_OBJECTION.search(speech.body)
+        return bool(takes_stand) and not _REFUSAL.search(speech.body)
+
     def hear(self, turn: Turn) -> None:
-        body = own_words(read_speech(turn.text).body)
-        items = list(self._items(body))
-        # A lens whose opening failed raises its objections when it first speaks.
-        if all(objection.lens != turn.seat for objection in self.objections.values()):
-            items = [item for item in items if turn.round == 1 or item[0] in ("", turn.seat)]
-            return self._open(turn, body, items)
-        for lens, key, text in items:
-            if lens == turn.seat:  # Nobody can drop another's objection.
-                self._amend(lens, key, text)
+        body = _without_quotations(turn)
+        if turn.failed:
+            return self._remark(turn, body)
+        passages = list(self._passages(body))
+        named = any(passage.id for passage in passages)
+        content = bool(_NO_OBJECTION.search(body)) or (turn.support or 0) > _UNDECIDED
+        all_object = turn.round == 1 and not (named or content)
+        if all_object and body.strip() and not any(passage.marker for passage in passages):
+            return self._raise(turn.seat, body.strip())
+        # Ids that were given come first, so that none of them is taken by an item without one.
+        for passage in sorted(passages, key=lambda passage: passage.lens != turn.seat):
+            # The task's parts are numbered, and so may be the parts of its answer.
+            listed = passage.marker and (all_object or not passage.marker[0].isdigit())
+            if passage.id:
+                self._hear_named(turn, passage)
+            elif listed and not (_MARK.match(passage.text) or _NO_OBJECTION.match(passage.text)):
+                self._raise(turn.seat, passage.text)
+            else:
+                self._remark(turn, passage.text)
 
-    def _open(self, turn: Turn, body: str, items: list[tuple[str, str, str]]) -> None:
-        """An objection is never lost for want of an id."""
-        named = [item for item in items if item[0]]
-        prose = len(body.split()) >= _FEWEST_WORDS_OF_PROSE
-        unnamed = (items or ([("", "", body.strip())] if prose else [])) if turn.round == 1 else []
-        for lens, key, text in named or unnamed:
-            number = 1
-            while lens != turn.seat or key in self.objections:
-                lens, key, number = turn.seat, f"{turn.seat}-{number}", number + 1
-            self.objections[key] = Objection(key, lens, text)
-
-    def _amend(self, lens: str, key: str, text: str) -> None:
-        mark, objection = _MARK.match(text), self.objections.get(key)
-        status, words = (mark.lastgroup or "", text[mark.end() :]) if mark else ("raised", text)
-        if objection is None:
-            self.objections[key] = Objection(key, lens, words, status)
-        elif mark and objection.stands:
-            objection.status = status
-            if status == "sharpened" and words:
+    def _hear_named(self, turn: Turn, item: _Passage) -> None:
+        mark, objection = _MARK.match(item.text), self.objections.get(item.id)
+        status, words = (mark.lastgroup or "", item.text[mark.end() :]) if mark else ("", item.text)
+        if turn.round > 1 and item.lens != turn.seat:  # Nobody can drop another's objection.
+            self._remark(turn, words and f"On {item.id}: {words}")
+        elif objection is None and item.lens == turn.seat:
+            self.objections[item.id] = Objection(item.id, item.lens, words, status or "raised")
+        elif objection is None or turn.round == 1:
+            self._raise(turn.seat, item.text)
+        else:
+            objection.status = status or objection.status
+            if objection.stands and words:
                 objection.text += f"\n  → {words}"
+        if turn.seat == item.lens and not self.objections[item.id].stands:
+            self._remark(turn, words and f"On dropping {item.id}: {words}")
 
-    def _items(self, body: str) -> Iterator[tuple[str, str, str]]:
-        """Each list item as (lens, id, text). The first two are empty if it has no id."""
+    def _raise(self, lens: str, text: str) -> None:
+        key = next(f"{lens}-{n}" for n in count(1) if f"{lens}-{n}" not in self.objections)
+        self.objections[key] = Objection(key, lens, text)
+
+    def _remark(self, turn: Turn, text: str) -> None:
+        if text.strip():
+            self._remarks.setdefault(turn.seat, []).append(f"(round {turn.round}) {text.strip()}")
+
+    def _passages(self, body: str) -> Iterator[_Passage]:
+        """The whole body, in order."""
         lines = body.split("\n")
-        prose, item, indent = dict(prose_lines(lines)), None, 0
+        prose, passage, indent = dict(prose_lines(lines)), _Passage(""), 0
         for index, line in enumerate(lines):
             marker = LIST_MARKER.match(line) if index in prose else None
             words = line[marker.end() :] if marker else line
             found = _ID.match(words) if index in prose else None
             lens = self._lenses.get(_plain(found["lens"]), "") if found else ""
-            nested = item and marker and len(marker["indent"]) > indent and not lens
+            in_item = passage.marker or passage.id
+            nested = in_item and marker and len(marker["indent"]) > indent and not lens
             if lens or (marker and not nested):
-                yield from [item] if item else []
+                yield passage
                 indent = len(marker["indent"]) if marker else 0
-                item = ("", "", words)
+                passage = _Passage(words, marker["marker"] if marker else "")
                 if found and lens:
-                    item = (lens, f"{lens}-{int(found['number'])}", words[found.end() :])
-            elif item and line.strip():
-                if (
-                    line[0].isspace()
-                    or index not in prose
-                    or lines[index - 1].strip()
-                    or not item[2]
-                ):
-                    item = (item[0], item[1], f"{item[2]}\n{line}".strip())
-                else:
-                    yield item
-                    item = None
-        yield from [item] if item else []
+                    key = f"{lens}-{int(found['number'])}"
+                    passage = _Passage(words[found.end() :], passage.marker, lens, key)
+            elif line.strip():
+                set_apart = index in prose and not (line[0].isspace() or lines[index - 1].strip())
+                if in_item and passage.text and set_apart:
+                    yield passage
+                    passage = _Passage("")
+                passage.text = f"{passage.text}\n{line}".strip()
+        yield passage
+
+
+def _without_quotations(turn: Turn) -> str:
+    """A blockquote that was traced to nobody is the lens's own."""
+    lines = read_speech(turn.text).body.split("\n")
+    quoted = {n for q in turn.quotes if q.verified for n in range(q.line, q.line + q.lines)}
+    return "\n".join("" if n in quoted else line for n, line in enumerate(lines))
 
 
 def _plain(name: str) -> str:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from crucible_tui.core.prompt import Material
 from crucible_tui.core.targets import Target
 from crucible_tui.core.text import one_line
 from crucible_tui.formats.review.options import ReviewOptions
 from crucible_tui.formats.review.ruling import Blocker, ReviewRuling
+from crucible_tui.formats.shared.listings import listings
 from crucible_tui.views import blocks as b
 from crucible_tui.views.report import Conclusion, Report, Sections, bullets
 
@@ -45,6 +47,13 @@ class ReviewReport(Report[ReviewRuling]):
 
     def target(self) -> Target | None:
         return self._options.target
+
+    def material(self, seat: str) -> list[Material]:
+        return listings(target) if (target := self.target()) else []
+
+    @property
+    def source(self) -> str:
+        return (self._options.source or "").strip() or "diff"
 
     def reasoning(self, ruling: ReviewRuling) -> str | None:
         return ruling.rationale

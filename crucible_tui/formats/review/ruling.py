@@ -53,6 +53,7 @@ class ReviewReader(JsonReader[ReviewRuling]):
     reply_model = ReviewReply
     ruling_model = ReviewRuling
     prose_field = "rationale"
+    passing = "SHIP"
 
     def __init__(self, standing: Sequence[Objection], target: Target | None) -> None:
         self._ids, self._target = [objection.id for objection in standing], target

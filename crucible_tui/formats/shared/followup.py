@@ -26,7 +26,11 @@ async def follow_up(floor: Floor, report: AnyReport, seat_id: str, question: str
         if turn.phase != FOLLOWUP
         and (seat.rules or turn.seat in (seat_id, "user") or turn.round == state.last_round)
     ]
-    materials = [*background(floor, state.question), *all_said(floor, heard)]
+    materials = [
+        *background(floor, state.question),
+        *report.material(seat_id),
+        *all_said(floor, heard),
+    ]
     if ruling := state.ruling:
         materials.append(Material("The ruling", json.dumps(ruling.ruling, ensure_ascii=False)))
     materials += all_said(floor, earlier[-6:])

@@ -22,6 +22,11 @@ from crucible_tui.views.report import R
 _MOST_OBJECTS_TRIED = 50
 _LONGEST_REPAIR = 30_000
 _MOST_FAULTS_NAMED = 12
+_VERDICT_LINE = re.compile(r"(?im)^[#*_ ]*(?:verdict|판결|판정)[*_ ]*:[*_ ]*(\w+)[*_. ]*$")
+_TWO_VERDICTS = (
+    "It holds two different verdicts. Write one JSON object, your own, with no text around it, and"
+    " don't copy out any other verdict."
+)
 
 
 class JsonReader(Generic[R]):
@@ -33,6 +38,8 @@ class JsonReader(Generic[R]):
     essential: ClassVar[str] = "verdict"
     # Where to keep a reply in prose that names its verdict; None if only JSON will do.
     prose_field: ClassVar[str | None] = None
+    # The verdict that lets code through. The code's author may have planted it, to be cited.
+    passing: ClassVar[str | None] = None
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -44,7 +51,24 @@ class JsonReader(Generic[R]):
     def found_in(self, reply: str) -> dict[str, Any]:
         return find_object(reply, self.essential) or self._from_prose(reply)
 
+    def is_double(self, reply: str) -> bool:
+        """Whether the reply gives two different verdicts, so that neither can be taken."""
+        choices = self.reply_model.plain_schema()["properties"][self.essential].get("enum")
+        if not choices:
+            return has_two_values(reply, self.essential)
+        keyed = re.findall(rf"""(?i)"{self.essential}"\s*:\s*"\W*(\w+)\W*?["\n]""", reply)
+        values = [str(part[self.essential]) for part in _holding(reply, self.essential)]
+        given = [*keyed, *values, *_VERDICT_LINE.findall(reply)]
+        named = {word.strip(" *_.[]`").upper() for word in given} & {*choices}
+        if values or self.passing in named:
+            # In square brackets, the same word may be a label.
+            words = re.findall(r"(?<![\w\[])[A-Za-z]+", _around_json(reply, self.essential))
+            named |= {word.upper() if self.passing in named else word for word in words}
+        return len(named & {*choices}) > 1
+
     def read(self, reply: str, sources: Sequence[Source]) -> Reading:
+        if self.is_double(reply):
+            return Reading(None, [_TWO_VERDICTS], void=Message.of("halt.two_verdicts"))
         found, reading = self.found_in(reply), Reading(None)
         try:
             given = self.reply_model.model_validate(found).model_dump(mode="json")
@@ -71,7 +95,7 @@ class JsonReader(Generic[R]):
         return None
 
     def _from_prose(self, reply: str) -> dict[str, Any]:
-        named = re.findall(r"(?im)^[#*_ ]*(?:verdict|판결|판정)[*_ ]*:[*_ ]*(\w+)[*_. ]*$", reply)
+        named = _VERDICT_LINE.findall(reply)
         if self.prose_field and len({word.upper() for word in named}) == 1:
             return {"verdict": named[0], self.prose_field: reply.strip()}
         return {}
@@ -79,24 +103,49 @@ class JsonReader(Generic[R]):
 
 def find_object(reply: str, essential: str) -> dict[str, Any]:
     """The last JSON object with the essential field, from within prose, a fence or a wrapper."""
+    return next(reversed(_holding(reply, essential)), {})
+
+
+def has_two_values(reply: str, key: str) -> bool:
+    """A key that is written more often than it is read was repeated, or is in a broken object."""
+    values = [part[key] for part in _holding(reply, key)]
+    written = len(re.findall(rf'(?i)"{key}"\s*:', reply))
+    return any(value != values[0] for value in values) or written > max(len(values), 1)
+
+
+def _holding(reply: str, key: str) -> list[dict[str, Any]]:
     with suppress(RecursionError):
-        for values in (_whole_objects(reply), _repaired_objects(reply)):
+        for values in ((value for value, _, _ in _whole_objects(reply)), _repaired_objects(reply)):
             objects = [part for value in values for part in _objects_in(_tidied(value))]
-            if holding := [part for part in objects if essential in part]:
-                return holding[-1]
-    return {}
+            if holding := [part for part in objects if key in part]:
+                return holding
+    return []
 
 
-def _whole_objects(reply: str) -> Iterator[Any]:
+def _around_json(reply: str, key: str) -> str:
+    """The text outside the objects that have this key, whether they are whole or need repair."""
+    spans = []
+    with suppress(RecursionError):
+        spans = [(a, z) for _, a, z in _whole_objects(reply) if f'"{key}"' in reply[a:z].lower()]
+    if not spans and "{" in reply:
+        closed = reply.count("}") >= reply.count("{")
+        spans = [(reply.index("{"), reply.rindex("}") if closed else len(reply))]
+    for start, end in reversed(spans):
+        reply = f"{reply[:start]} {reply[end:]}"
+    return reply
+
+
+def _whole_objects(reply: str) -> Iterator[tuple[Any, int, int]]:
+    """Each with where it starts and ends."""
     decoder, position = json.JSONDecoder(strict=False), 0
     for _ in range(_MOST_OBJECTS_TRIED):
-        if (position := reply.find("{", position)) < 0:
+        if (start := reply.find("{", position)) < 0:
             return
         try:
-            value, position = decoder.raw_decode(reply, position)
-            yield value
+            value, position = decoder.raw_decode(reply, start)
+            yield value, start, position
         except ValueError:
-            position += 1
+            position = start + 1
 
 
 def _repaired_objects(reply: str) -> Iterator[Any]:

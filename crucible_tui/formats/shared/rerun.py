@@ -22,6 +22,9 @@ def rerun(
         context=[Path(file.path) for file in brief.context if own and file.path],
         language=brief.language if brief.language in lookup.languages else None,
         rounds=brief.rounds,
+        budget=brief.budget,
+        parallel=brief.parallel if own else None,
+        transcript=own and brief.transcript,
     )
 
 

@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.state import FOLLOWUP
+from crucible_tui.core.text import spelt_out
 from crucible_tui.formats.catalogue import (
     all_formats,
     report_of,
@@ -21,7 +22,7 @@ from crucible_tui.ui.base import Page
 from crucible_tui.ui.controller import RoomController
 from crucible_tui.ui.dialogs.code import ApplyDialog
 from crucible_tui.ui.dialogs.decision import DecisionDialog
-from crucible_tui.ui.dialogs.form import ask_form
+from crucible_tui.ui.dialogs.form import ask_form, confirmed
 from crucible_tui.ui.dialogs.pickers import Picker
 from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
 from crucible_tui.ui.links import follow, show_turn
@@ -172,21 +173,25 @@ class VerdictScreen(Page):
         if controller := self._opened("apply"):
             self.app.push_screen(ApplyDialog(controller.session, unasked=unasked))
 
-    def _follow_on(self, action: str) -> None:
+    def _follow_on(self, action: str, reads: str | None = None) -> None:
+        """What someone else's session `reads` on this machine is shown, and needs a yes."""
         assert self.format
-        installation = self.room.installation
-        own, lookup = (
-            installation.store.made_here(self.record.path),
-            InstallationLookup(installation),
-        )
-        with self.reporting():
-            self.room.launcher.start(self.format.follow_ons[action](self.state, lookup, own))
+        installation, request_for = self.room.installation, self.format.follow_ons[action]
+        own = installation.store.made_here(self.record.path)
+
+        async def steps() -> None:
+            named = Message.plain(spelt_out(reads or ""))
+            if own or not reads or await confirmed(self.room, "foreign", named, default_yes=False):
+                request = request_for(self.state, InstallationLookup(installation), own)
+                self.room.launcher.start(request)
+
+        self.room.spawn(steps())
 
     def action_fix(self) -> None:
         self._follow_on("fix")
 
     def action_again(self) -> None:
-        self._follow_on("again")
+        self._follow_on("again", self.report.source)
 
     def action_code(self) -> None:
         follow(self, self.state, b.Line("", place="", within=self.report.change))
