@@ -20,6 +20,13 @@ _RUB_OUT = re.compile(
 )
 
 
+def _settled(text: str) -> int:
+    """How much can no longer be rubbed out: not the last word, nor a line with codes in it."""
+    last = text.rpartition("\n")[2]
+    words = 0 if re.search("[\r\x1b]", last) else max(last.rfind(" "), 0)
+    return len(text) - len(last) + words
+
+
 def _as_on_screen(lines: str) -> str:
     """Without what the program's cursor codes rubbed out."""
     shown, position = "", 0
@@ -47,9 +54,8 @@ class CommandLane:
             while not child.stdout.at_eof():
                 data = await child.stdout.read(_READ_BYTES)
                 held += decoder.decode(data, final=child.stdout.at_eof())
-                # Until a line is ended, part of it may still be rubbed out.
                 whole = child.stdout.at_eof() or len(held) > _READ_BYTES
-                end = len(held) if whole else held.rfind("\n") + 1
+                end = len(held) if whole else _settled(held)
                 text, held = _as_on_screen(held[:end]), held[end:]
                 reply += text
                 yield Text(text) if text else Activity()

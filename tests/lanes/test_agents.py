@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from crucible_tui.core.chat import UserMessage
-from crucible_tui.core.lane import Activity, Finish, Text, WorkDir
+from crucible_tui.core.lane import Activity, Finish, WorkDir
 from crucible_tui.core.messages import CrucibleError, Halt
 from tests.agents import FakeAgent
 from tests.lanes.rig import AGENT_KINDS, KEY, REQUEST, SYSTEM, TURN, USER, failure, hear, pool_of
@@ -249,4 +249,4 @@ def test_each_way_to_fail_is_a_named_gap_in_a_real_debate(kind, bench, tmp_path)
 @pytest.mark.parametrize("kind", AGENT_KINDS)
 async def test_a_flood_of_standard_error_does_not_stop_a_reply(kind, tmp_path):
     agent = FakeAgent(tmp_path, kind).script("", {"flood": 5_000_000}, {"say": "Still here."})
-    assert (await hear(lane_of(agent))).pieces == [Text("Still here."), Finish()]
+    assert (await hear(lane_of(agent))).text == "Still here."

@@ -13,13 +13,13 @@ def printed(name):
 
 
 def printing(folder, *pieces):
-    steps = [step for piece in pieces for step in ({"say": piece}, {"sleep": 0.02})]
+    steps = [step for piece in pieces for step in ({"say": piece}, {"sleep": 0.002})]
     return pool_of(agent=FakeAgent(folder, "command").script("", *steps).settings())["agent"]
 
 
 async def test_what_the_cursor_rubbed_out_is_gone(tmp_path):
-    pieces = printed("ollama-run-wrapped.txt").replace("\x1b[", "\0\x1b\0[").split("\0")
-    text = (await hear(printing(tmp_path, *pieces))).text
+    output = printed("ollama-run-wrapped.txt")
+    text = (await hear(printing(tmp_path, *output))).text
     assert "switch is unprofitable below" in text and "only 12000 dollars" in text
 
 

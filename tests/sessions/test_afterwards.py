@@ -98,7 +98,7 @@ def test_every_session_has_a_summary_even_in_an_older_index(bench, name):
 
 def test_goals_check_may_suggest_the_file_that_it_is_told_to(bench):
     bench.script("goals-check", text="**Goal by goal:** None is written. I suggest a values.md.")
-    result = bench.run("council", QUESTION, "--mode", "decision", "--json")
+    result = bench.run("council", QUESTION, "--mode", "existential", "--json")
     assert result.turn("council/opening/1/goals-check")["citations"] == []
 
 
