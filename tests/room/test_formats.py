@@ -41,7 +41,7 @@ async def test_the_guardrail_s_offer_of_quick_is_taken_only_when_chosen(bench):
 
 
 async def test_a_review_s_blockers_become_a_loop_s_rubric(bench):
-    reviewing.render(bench, "en")
+    reviewing.tell(bench, "en")
     formats.script_work(bench, "^loop/work", formats.edit(reviewing.BEFORE, "auth.py"))
     bench.script("^loop/verdict", json=formats.grade())
     async with bench.room(request_for("review", options={"lenses": ["security"]})) as visitor:
