@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import signal
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from crucible_tui.cli import console
 from crucible_tui.cli.console import show, show_aside
@@ -21,6 +19,7 @@ from crucible_tui.service.open_session import OpenSession
 from crucible_tui.service.plan import Plan
 from crucible_tui.service.service import Planner, Service
 from crucible_tui.service.updates import Narrator, Update
+from crucible_tui.storage.job_control import PausableLoop, on_ending_signals, pause_clock_on_ctrl_z
 from crucible_tui.views import blocks, plain
 from crucible_tui.views.comparison import comparison_as_text
 from crucible_tui.views.report import AnyReport
@@ -45,15 +44,13 @@ class Unattended(Narrator):
 
     def conduct(self, planner: Planner, work: Work | None = None) -> int:
         """Clear the plan, open its session, and run it or do other `work` with it."""
-        return asyncio.run(self._interruptible(Service(self._installation), planner, work))
+        with asyncio.Runner(loop_factory=PausableLoop) as runner:
+            return runner.run(self._interruptible(Service(self._installation), planner, work))
 
     async def _interruptible(self, service: Service, planner: Planner, work: Work | None) -> int:
         steps = asyncio.ensure_future(self._steps(service, planner, work))
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            with suppress(AttributeError, NotImplementedError, RuntimeError):
-                number = getattr(signal, name)
-                if signal.getsignal(number) != signal.SIG_IGN or name != "SIGHUP":  # nohup
-                    asyncio.get_running_loop().add_signal_handler(number, steps.cancel)
+        on_ending_signals(steps.cancel)
+        pause_clock_on_ctrl_z()
         try:
             return await steps
         except asyncio.CancelledError:

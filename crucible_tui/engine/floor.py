@@ -168,7 +168,8 @@ class LiveFloor:
 
     def retry_in_round(self, key: str) -> bool:
         """Try a failed turn again, if its round is still going on."""
-        if key not in self._round:
+        # With nothing in flight the round is being gathered up, and would not wait for this turn.
+        if key not in self._round or not self._flying:
             return False
         self._launch(self._round[key], "speech")
         return True

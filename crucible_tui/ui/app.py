@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Callable, Coroutine
@@ -14,27 +13,38 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from textual import events
+from textual.app import SuspendNotSupported
+from textual.await_complete import AwaitComplete
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.lanes.faults import redact
 from crucible_tui.service.installation import Installation
+from crucible_tui.storage.job_control import PausableLoop, on_ending_signals, suspend_job
 from crucible_tui.storage.themes import DEFAULT_THEME
 from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.colours import Colours
+from crucible_tui.ui.dialogs.base import Dialog
 from crucible_tui.ui.dialogs.help import HelpDialog
 from crucible_tui.ui.dialogs.pickers import pick_language, pick_theme, run_command
 from crucible_tui.ui.external_programs import copy_with_program
+from crucible_tui.ui.input_guard import InputGuard
 from crucible_tui.ui.keys import Keymap
 from crucible_tui.ui.screens.home import Home
-from crucible_tui.ui.textual_internals import AppWithCrashReport, adjust_key_parser
+from crucible_tui.ui.textual_internals import (
+    AppWithCrashReport,
+    adjust_key_parser,
+    mounted,
+    never_wait_for_a_dead_terminal,
+)
 
 if TYPE_CHECKING:
     from crucible_tui.formats.request import AnyRequest
     from crucible_tui.ui.launcher import Launcher
 
 adjust_key_parser()
+never_wait_for_a_dead_terminal()
 
 _SETTLED_AFTER = 1.5
 
@@ -52,8 +62,8 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
     ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
-    ACTIONS = ("app.help", "app.commands", "app.theme", "app.language", "app.quit")
-    QUIET = ("app.quit",)
+    ACTIONS = ("app.help", "app.commands", "app.theme", "app.language", "app.suspend", "app.quit")
+    QUIET = ("app.suspend", "app.quit")
 
     def __init__(
         self,
@@ -66,6 +76,8 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         self.exit_status = 0
         self.parting_words: list[str] = []
         self.refusal: CrucibleError | None = None
+        self._guard = InputGuard(self)
+        self._under_way: set[tuple[str, Screen[Any]]] = set()
         super().__init__()
         self.animation_level = "none"
         self.bind_actions()
@@ -94,34 +106,55 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         return self.home
 
     def on_mount(self) -> None:
-        for name in ("SIGTERM", "SIGHUP", "SIGINT") if not self.is_headless else ():
-            with suppress(AttributeError, NotImplementedError):
-                asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
         if not self.is_headless:
+            on_ending_signals(self.exit)
+            self.set_interval(1, self._check_terminal)
             self.set_timer(_SETTLED_AFTER, _keep_pauses_short)
         if self._first:
             self._first(self.launcher)
         elif self.request:
             self.launcher.start_if_asked(self.request)
 
+    def _check_terminal(self) -> None:
+        """A terminal can close with no signal, and Textual would then read from it without end."""
+        if not os.isatty(0):
+            self.exit()
+
     async def on_unmount(self) -> None:
         if "launcher" in self.__dict__:
             await self.launcher.service.close()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            guard = getattr(self.screen, "swallows", None)
-            if guard and guard(event):
-                return
-        await super().on_event(event)
+        if isinstance(event, events.InputEvent | events.Paste):
+            while not self.screen.is_mounted:
+                await mounted(self.screen)
+        if self._guard.admits(event):
+            await super().on_event(event)
 
-    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
-        """Run steps that wait for dialogs. A fault that the user can mend becomes a toast."""
+    def pop_screen(self) -> AwaitComplete:
+        """A dialog that is closed from below answers None, so that nothing waits for it forever."""
+        if isinstance(dialog := self.screen, Dialog) and not dialog.finished:
+            dialog.finished = True
+            return dialog.dismiss(None)
+        return super().pop_screen()
+
+    def spawn(self, work: Coroutine[Any, Any, object], *, repeatable: bool = False) -> None:
+        """Run steps that wait for dialogs. A fault that the user can mend becomes a toast.
+
+        Steps that this screen has under way already are not started again, unless `repeatable`.
+        """
+        errand = getattr(work, "__qualname__", ""), self.screen
+        if errand in self._under_way and not repeatable:
+            return work.close()
 
         async def reported() -> None:
-            with self.reporting():
-                await work
+            try:
+                with self.reporting():
+                    await work
+            finally:
+                self._under_way.discard(errand)
 
+        self._under_way.add(errand)
         self.run_worker(reported())
 
     def toast(self, text: str, severity: SeverityLevel = "information") -> None:
@@ -155,11 +188,13 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
 
     def action_help(self) -> None:
         if isinstance(self.screen, HelpDialog):
-            self.screen.dismiss()
+            self.screen.finish(None)
         else:
             self.push_screen(HelpDialog(self.screen))
 
     def can(self, action: str) -> bool:
+        if action == "suspend":
+            return os.name == "posix"
         return action not in ("commands", "theme", "language") or not self.screen.is_modal
 
     def action_commands(self) -> None:
@@ -171,8 +206,12 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
     def action_language(self) -> None:
         self.spawn(pick_language(self))
 
+    def action_suspend(self) -> None:
+        with suppress(SuspendNotSupported), self.suspend():
+            suspend_job()
+
     async def action_quit(self) -> None:
-        self.spawn(self.launcher.quit())
+        self.spawn(self.launcher.quit(), repeatable=True)
 
     def crash_report(self, error: Exception) -> str:
         """The traceback, with no key in it. A refusal is left for the command line to word."""
@@ -197,12 +236,16 @@ def run_room(
 ) -> int:
     """Run the interface and return the exit status. `first` is what to do instead of waiting."""
     app = CrucibleApp(installation, request, first)
-    app.run()
+    asyncio.set_event_loop(loop := PausableLoop())
+    try:
+        app.run(loop=loop)
+    finally:
+        # With the terminal closed there is nobody to tell, and no thread is worth waiting for.
+        if not os.isatty(0):
+            os._exit(app.exit_status)
     if app.refusal:
         raise app.refusal
-    try:
+    with suppress(OSError):
         for line in app.parting_words:
             print(line, file=sys.stderr)
-    except OSError:  # The terminal was closed.
-        os._exit(app.exit_status)
     return app.return_code or app.exit_status

@@ -7,14 +7,17 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from rich.style import Style
+from textual import events
 from textual.dom import DOMNode
 from textual.geometry import Region
+from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
+from textual.widgets import Button, Input
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.ui.textual_internals import set_bindings
+from crucible_tui.ui.textual_internals import MessageFilter, set_bindings
 
 if TYPE_CHECKING:
     from crucible_tui.core.strings import Strings
@@ -23,7 +26,14 @@ if TYPE_CHECKING:
     from crucible_tui.ui.colours import Colours
 
 
-class RoomNode:
+class Chosen(Message):
+    """A message by which a widget passes on a key or a click."""
+
+
+_FROM_THE_USER = (events.Key, events.Click, Button.Pressed, Input.Submitted, Chosen)
+
+
+class RoomNode(MessageFilter):
     """Mixed into a node. Each id in `ACTIONS` is bound to `action_<its last word>`.
 
     The footer, the help and the command palette all read that list, so they can't go stale.
@@ -62,7 +72,16 @@ class RoomNode:
         return self.t(f"key.{action}")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.can(action)
+        return self._in_front and self.can(action)
+
+    def heeds(self, message: Message) -> bool:
+        """A repeated key may still be on its way when the first has opened or closed a screen."""
+        return not isinstance(message, _FROM_THE_USER) or self._in_front
+
+    @property
+    def _in_front(self) -> bool:
+        stack, node = self.room.screen_stack, cast(DOMNode, self)
+        return bool(stack) and (node is self.room or stack[-1] in node.ancestors_with_self)
 
     def redraw(self) -> None:
         """Draw again after the theme or the language changed."""

@@ -15,6 +15,7 @@ from textual.app import App, SuspendNotSupported
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import read_text
+from crucible_tui.storage.job_control import clock_paused
 
 
 def copy_with_program(text: str, platform: str) -> bool:
@@ -44,7 +45,7 @@ def edited(app: App[Any], text: str) -> str:
         path.write_text(text, encoding="utf-8")
         problem = ""
         try:
-            with app.suspend():
+            with app.suspend(), clock_paused():
                 try:
                     subprocess.run([*shlex.split(editor), str(path)], check=True)
                 except (OSError, ValueError, subprocess.CalledProcessError) as error:

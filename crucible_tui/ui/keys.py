@@ -18,6 +18,7 @@ DEFAULT_KEYS = {
     "app.commands": "ctrl+p",
     "app.theme": "",
     "app.language": "",
+    "app.suspend": "ctrl+z",
     "app.quit": "ctrl+q ctrl+c",
     "text.send": "enter",
     "text.newline": "ctrl+j",

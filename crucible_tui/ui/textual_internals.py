@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from queue import Empty
 from types import SimpleNamespace
 
 from rich.text import Text
@@ -10,8 +13,10 @@ from textual import _xterm_parser, constants
 from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.drivers._writer_thread import WriterThread
 from textual.geometry import Size
 from textual.keys import _character_to_key
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.widget import Widget
 
@@ -23,6 +28,36 @@ def adjust_key_parser() -> None:
     # The kitty protocol is never asked for, but a terminal that was left in it must still be read.
     reading_kitty = vars(constants) | {"DISABLE_KITTY_KEY": False}
     vars(_xterm_parser)["constants"] = SimpleNamespace(**reading_kitty)
+
+
+def never_wait_for_a_dead_terminal() -> None:
+    """Textual's writer ends at its first error, and the loop would block on its full queue."""
+    write_all = WriterThread.run
+
+    def run(writer: WriterThread) -> None:
+        with suppress(OSError):
+            write_all(writer)
+        writer._queue.maxsize = sys.maxsize
+        with suppress(Empty):
+            writer._queue.get_nowait()  # Wakes whoever is waiting already.
+
+    WriterThread.run = run  # type: ignore[method-assign,assignment]
+
+
+async def mounted(widget: Widget) -> None:
+    """Wait until the widget and its children are there."""
+    await widget._mounted_event.wait()
+
+
+class MessageFilter:
+    """Mixed into a node, which may then drop a message at the moment when it would be handled."""
+
+    def heeds(self, message: Message) -> bool:
+        raise NotImplementedError
+
+    async def _dispatch_message(self, message: Message) -> None:
+        if self.heeds(message):
+            await super()._dispatch_message(message)  # type: ignore[misc]
 
 
 def key_name(character: str) -> str:

@@ -15,14 +15,15 @@ from tests.support.bench import wait_for
 class Terminal:
     """The real program on a real pseudo-terminal."""
 
-    def __init__(self, bench, columns, rows, *arguments):
+    def __init__(self, bench, columns, rows, *arguments, controlling=True, **options):
         self.fd, inner = pty.openpty()
         fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
         self.process = bench.spawn(
             *arguments,
             **dict.fromkeys(("stdin", "stdout", "stderr"), inner),
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=lambda: controlling and fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            **options,
         )
         os.close(inner)
         self._screen = pyte.Screen(columns, rows)
@@ -52,4 +53,4 @@ class Terminal:
 
 @pytest.fixture
 def terminal(bench):
-    return lambda *arguments: Terminal(bench, *arguments)
+    return lambda *arguments, **options: Terminal(bench, *arguments, **options)

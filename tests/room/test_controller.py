@@ -4,6 +4,8 @@ import asyncio
 from contextlib import asynccontextmanager
 from unittest import mock
 
+import pytest
+
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.plan import make_plan
 from crucible_tui.service.service import Service
@@ -112,4 +114,25 @@ async def test_a_room_that_is_left_during_the_check_starts_no_round(bench):
         parting = await room.controller.close()
         await asyncio.gather(*room.spawned)
     assert (room.controller.session.state.status, parting.exit_status) == ("finished", 0)
+    assert len(bench.asked) == 4
+
+
+@pytest.mark.parametrize("steps", range(6))
+async def test_a_retry_at_any_moment_of_a_rounds_end_is_asked_for_once(bench, steps):
+    bench.script("critic", fault="stall", times=1)
+    async with started("participatory") as room, asyncio.timeout(40):
+        session = room.controller.session
+        while len(session.state.turns) < 2 or len(bench.asked) < 3:
+            await asyncio.sleep(0.01)
+        room.controller.stop()
+        while session.live:
+            await asyncio.sleep(0)
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        room.controller.retry("critic")
+        while len(session.state.turns) < 3:
+            room.view.crash.assert_not_called()
+            await asyncio.sleep(0.01)
+        await room.reaches(RoomState.YOUR_MOVE)
+        assert not session.state.gaps()
     assert len(bench.asked) == 4

@@ -10,7 +10,10 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from textual import events
+
 from crucible_tui.formats.catalogue import format_named
+from crucible_tui.ui.textual_internals import key_name
 from tests.support.stand_in import Rule, StandIn
 
 INPUTS = Path(__file__).parent.parent / "inputs"
@@ -92,9 +95,9 @@ class Bench(ExitStack):
     def debate(self, *options, question=QUESTION):
         return self.run("debate", question, "--json", *options)
 
-    def spawn(self, *arguments, **options):
+    def spawn(self, *arguments, program=(sys.executable, "-m", "crucible_tui"), **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        argv = [sys.executable, "-m", "crucible_tui", *map(str, arguments)]
+        argv = [*program, *map(str, arguments)]
         process = self.enter_context(subprocess.Popen(argv, **pipes | options))
         self.callback(process.kill)
         return process
@@ -130,10 +133,25 @@ class Visitor:
     async def press(self, *keys):
         await self.pilot.press(*keys)
 
-    async def paste(self, text):
-        from textual.events import Paste
+    def hammer(self, *keys):
+        """Keys that arrive together, as on a busy machine. `press` waits for each to be handled."""
+        for key in keys:
+            name = key_name(key) if len(key) == 1 else key
+            self.app.post_message(
+                events.Key(name, " " if key == "space" else key if len(key) == 1 else None)
+            )
 
-        self.app.post_message(Paste(text))
+    def click(self, x, y):
+        """A click that, like a terminal's, names only a cell."""
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+
+    @property
+    def stack(self):
+        return [type(screen).__name__ for screen in self.app.screen_stack]
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
         await self.pilot.pause()
 
     async def send(self, text):

@@ -27,6 +27,8 @@ class Dialog(RoomNode, ModalScreen[T]):
         super().__init__(**options)
         self.bind_actions()
         self._deaf_until = time.monotonic() + GUARD_SECONDS if unasked else 0.0
+        self.finished = False
+        self._result: T | None = None
 
     def swallows(self, key: events.Key) -> bool:
         """A key that was meant for the screen behind must never answer the dialog."""
@@ -38,8 +40,15 @@ class Dialog(RoomNode, ModalScreen[T]):
         return True
 
     def finish(self, result: T | None) -> None:
-        if self.is_active:  # A second Enter may already be on its way.
-            self.dismiss(result)
+        """The first answer stands. Under another dialog, this one closes when that has."""
+        if not self.finished:
+            self.finished, self._result = True, result
+        if self.is_active:
+            self.dismiss(self._result)
+
+    def on_screen_resume(self) -> None:
+        if self.finished:
+            self.finish(None)
 
     def action_close(self) -> None:
         self.finish(None)

@@ -96,7 +96,7 @@ class HomeForm:
         if not installation.lanes.names and not self.request.model:
             lines.append(Text(t("home.no_lanes"), amber))
         home.plan.update(Text("\n").join(lines))
-        self._app.spawn(installation.lanes.warm(plan.lanes))
+        self._app.spawn(installation.lanes.warm(plan.lanes), repeatable=True)
 
     async def _read_lists(self) -> None:
         recent = await asyncio.to_thread(library_of(self._installation).entries, limit=_RECENT)

@@ -132,7 +132,7 @@ class LiveRoom(Stage):
         return await self.app.push_screen_wait(picker)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        self.room.spawn(work)
+        self.room.spawn(work, repeatable=True)  # The controller's state stops repeats.
 
     def crash(self, error: Exception) -> None:
         self.room.crash(error)

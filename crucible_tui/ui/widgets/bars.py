@@ -41,7 +41,7 @@ class Bar(RoomNode, Widget):
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         for cells, on_click in self._targets:
-            if offset and offset.x in cells:
+            if offset is not None and offset.x in cells:
                 on_click()
 
 

@@ -9,11 +9,10 @@ from typing import Any
 
 from textual import events
 from textual.geometry import Region, Size
-from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from crucible_tui.ui.base import Lined
+from crucible_tui.ui.base import Chosen, Lined
 from crucible_tui.ui.textual_internals import set_virtual_size
 from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, is_marked
 from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation
@@ -34,7 +33,7 @@ class BlockView(Lined, ScrollView, can_focus=True):
     QUIET = ("view.down", "view.up")
 
     @dataclass
-    class Followed(Message):
+    class Followed(Chosen):
         link: Link
 
     def __init__(self, blocks: Sequence[Drawable] = (), **options: Any) -> None:
@@ -160,7 +159,7 @@ class BlockView(Lined, ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        line = offset.y - self.pinned_rows + self.scroll_offset.y if offset else -1
+        line = -1 if offset is None else offset.y - self.pinned_rows + self.scroll_offset.y
         for index, (lines, _) in enumerate(self._links):
             if line in lines:
                 self._chosen = index

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import TextArea
 
 from crucible_tui.core.text import clean
-from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.base import Chosen, RoomNode
 from crucible_tui.ui.dialogs.pickers import Picker
 from crucible_tui.ui.external_programs import edited
 
@@ -23,9 +23,11 @@ class Composer(RoomNode, TextArea):
 
     ACTIONS = ("text.send", "text.newline", "text.editor")
     QUIET = ("text.newline", "text.editor")
+    # Textual's own key for it suspends the room. This is the shell's.
+    BINDINGS = [("ctrl+underscore", "undo")]
 
     @dataclass
-    class Sent(Message):
+    class Sent(Chosen):
         text: str
 
     def __init__(self, text: str = "", *, verb: str = "key.text.send", **options: Any) -> None:

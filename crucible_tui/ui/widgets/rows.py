@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.base import Chosen, RoomNode
 from crucible_tui.ui.widgets.lines import fitted, strip_of
 
 
@@ -37,7 +37,7 @@ class Rows(RoomNode, ScrollView, can_focus=True):
     ]
 
     @dataclass
-    class Opened(Message):
+    class Opened(Chosen):
         item: Any
 
     class Highlighted(Message):
@@ -75,7 +75,7 @@ class Rows(RoomNode, ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and (index := offset.y + self.scroll_offset.y) < len(self.items):
+        if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.items):
             self.action_open() if index == self.index else self.action_move(index - self.index)
 
     def redraw(self) -> None:

@@ -1,0 +1,86 @@
+"""A key or a click that comes twice does its work once."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from tests.scenes.afterwards import LOGS
+
+JOURNAL, LIBRARY, REPLAY = ["ctrl+o"], ["ctrl+l"], ["ctrl+l", "enter"]
+# The keys that lead somewhere, the key that is repeated there, and the screens over Home after it.
+REPEATS = [
+    (JOURNAL, "enter", ["JournalScreen", "OutcomeDialog"]),
+    (JOURNAL, "escape", []),
+    ([*JOURNAL, "enter"], "escape", ["JournalScreen"]),
+    ([], "ctrl+p", ["Picker"]),
+    (["f2"], "enter", ["SettingsScreen", "Picker"]),
+    (["f2"], "k", ["SettingsScreen", "KeyDialog"]),
+    (LIBRARY, "enter", ["LibraryScreen", "Replay"]),
+    (LIBRARY, "ctrl+f", ["LibraryScreen", "ForkDialog"]),
+    (LIBRARY, "ctrl+d", ["LibraryScreen", "FormDialog"]),
+    ([*REPLAY, "v"], "e", ["LibraryScreen", "Replay", "VerdictScreen", "ExportDialog"]),
+    ([*REPLAY, "v"], "q", ["LibraryScreen"]),
+]
+
+
+async def settle(visitor):
+    for _ in range(3):
+        await asyncio.sleep(0.05)
+        await visitor.pilot.pause()
+
+
+@pytest.fixture
+def history(bench):
+    bench.debate()
+    Path("decision-log.md").write_text(LOGS["en"])
+
+
+@pytest.mark.parametrize(("way", "key", "screens"), REPEATS, ids=lambda value: str(value))
+async def test_a_repeated_key_opens_or_closes_one_screen(bench, history, way, key, screens):
+    async with bench.room() as visitor:
+        await visitor.sees("Busan")
+        for step in way:
+            await visitor.press(step)
+            await visitor.until(
+                lambda: visitor.at != "LibraryScreen" or visitor.app.screen.rows.items
+            )
+        visitor.hammer(key, key, key)
+        await visitor.until(lambda: visitor.stack == ["Home", *screens], 10)
+        await settle(visitor)
+        assert visitor.stack == ["Home", *screens]
+
+
+@pytest.mark.parametrize("slowly", [False, True])
+async def test_a_double_click_opens_one_dialog_and_leaves_it_open(bench, history, slowly):
+    async with bench.room() as visitor:
+        await visitor.press("ctrl+o")
+        await visitor.sees("ambiguous")
+        visitor.app.CLICK_CHAIN_TIME_THRESHOLD = 60
+        place = visitor.app.screen.rows.region.offset
+        visitor.click(*place)
+        if slowly:
+            await visitor.reaches("OutcomeDialog")
+        visitor.click(*place)
+        await settle(visitor)
+        assert visitor.stack == ["Home", "JournalScreen", "OutcomeDialog"]
+
+
+async def test_the_palette_opens_again_after_it_was_closed_from_below(bench):
+    async with bench.room() as visitor:
+        for _ in range(2):
+            await visitor.press("ctrl+p")
+            await visitor.reaches("Picker")
+            await visitor.app.launcher.leave()
+            await visitor.reaches("Home")
+
+
+async def test_a_dialog_whose_work_ends_under_the_help_closes_afterwards(bench):
+    async with bench.room() as visitor:
+        await visitor.press("f2", "k")
+        await visitor.reaches("KeyDialog")
+        dialog = visitor.app.screen
+        await visitor.press("f1")
+        dialog.finish(True)
+        await visitor.press("escape")
+        await visitor.until(lambda: visitor.at == "SettingsScreen", 10)
