@@ -75,6 +75,7 @@ class HomeForm:
         self._offer("mode", modes, request.options.chosen.get("mode", modes[0][0] if modes else ""))
         self._offer("seats", *seat_picker.offer(self._app, request))
         self._offer("model", lanes, request.model or "")
+        self._home.refresh_bindings()  # A format may have no modes or seats to choose.
         self._draw_lists()
         if self._discovered:
             self._announce()
