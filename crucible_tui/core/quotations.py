@@ -11,10 +11,9 @@ from itertools import pairwise
 from msgspec import Struct
 
 from crucible_tui.core.records import USER, ContextFile, Place, Quote
+from crucible_tui.core.sentences import Span, sentences_around
 from crucible_tui.core.speech import LABEL_TAG, blockquotes, own_words, read_speech
 from crucible_tui.core.text import clean, fold, one_line
-
-Span = tuple[int, int]
 
 FEWEST_WORDS = 3
 # With enough ellipses, any sentence can be picked out of a long speech word by word.
@@ -22,9 +21,11 @@ _MOST_FRAGMENTS = 8
 _SPARE_TRIES = 20
 _TOKEN = re.compile(
     r"(?:(?<![\w%)])[-−+])?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*"
-    r"|[^\W\d_]+(?:['’ʼ][^\W\d_]+)*|[$€£¥₩%％<>≤≥≠]"
+    r"|[^\W\d_]+(?:['’ʼ][^\W\d_]+)*|[$€£¥₩₹₽¢%％‰°℃℉]"
+    # Operators count as words. Emphasis and a table's pipes do not.
+    r"|[!<>=]=+|&&|\|\||[<>=≤≥≠≈±×÷+^/→←¬]|~(?= ?[\d$])|(?<=\s)\*(?=\s)|!(?=[\w(])"
 )
-_LINE_MARKER = re.compile(r"^ *(?:\d{1,3}[.)] |(?:> ?)+)", re.MULTILINE)
+_LINE_MARKER = re.compile(r"^ *(?:\d{1,3}[.)] |[*+] |(?:> ?)+)", re.MULTILINE)
 _ELLIPSIS = re.compile(r"[\[(]?(?:…+|⋯+|\.{3,}|\. \. \.)[\])]?")
 _UNSPACED_SCRIPT = re.compile("[가-힣\u3040-\u30ff\u4e00-\u9fff]")
 _NEGATION = re.compile(
@@ -172,15 +173,34 @@ def check_quote(text: str, sources: Sequence[Source], named: str = "") -> Quote:
 
 
 def _quoted_from(source: Source, words: str) -> Quote | None:
+    text = source.text if source.file else quotable_text(source.text, source.seat)
+    if not locate(words, text):
+        return None
+    # A file may have been shown shortened. Its lines and sentences are those of the whole.
+    text = (source.file.text or "") if source.file else text
+    if not (spans := locate(words, text)):
+        return None
     shown = LABEL_TAG.sub("", words).strip(_QUOTATION_MARKS)
-    if source.file is None:
-        said = locate(words, quotable_text(source.text, source.seat))
-        return Quote(shown, True, source.id, source.seat) if said else None
-    # The seat may have been shown the file shortened, and its lines count in the whole.
-    whole = source.file.text or ""
-    if locate(words, source.text) and (spans := locate(words, whole)):
-        return Quote(shown, True, source.id, place=Place(whole.count("\n", 0, spans[0][0]) + 1))
-    return None
+    place = Place(text.count("\n", 0, spans[0][0]) + 1) if source.file else None
+    sentence = whole_sentence(shown, text)
+    return Quote(shown, True, source.id, source.seat or None, place=place, sentence=sentence)
+
+
+def whole_sentence(quote: str, text: str) -> str | None:
+    """The sentence that a quotation comes from, unless the quotation is just that sentence.
+
+    No list of negations is complete, so nothing here judges whether the rest of it matters.
+    """
+    if not (spans := locate(quote, text)):
+        return None
+    sentence = sentences_around(text, spans)
+    return None if _as_worded(sentence) == _as_worded(quote) else sentence
+
+
+def _as_worded(text: str) -> str:
+    """Without dress. Inner capitals and marks stay, since "5 Mb?" is not "5 MB"."""
+    bare = re.sub(r"[\s*_`]", "", text).replace("’", "'").rstrip(".。!")
+    return bare[:1].lower() + bare[1:]
 
 
 def _readings(text: str, sources: Sequence[Source]) -> Iterator[tuple[str, str]]:

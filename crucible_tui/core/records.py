@@ -106,7 +106,8 @@ class Place(Record, frozen=True):
 class Quote(Record, frozen=True):
     """A checked quotation. In a speech, it takes up `lines` lines of the body from `line`.
 
-    Its `source` is a turn's id or, where it has a `place`, a context file's name.
+    Its `source` is a turn's id or, where it has a `place`, a context file's name. If it is only
+    part of a sentence, it has that `sentence`, and is never shown without it.
     """
 
     text: str
@@ -116,6 +117,7 @@ class Quote(Record, frozen=True):
     line: int = 0
     lines: int = 1
     place: Place | None = None
+    sentence: str | None = None
 
     def at(self, line: int, lines: int) -> Quote:
         return replace(self, line=line, lines=lines)

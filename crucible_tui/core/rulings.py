@@ -35,6 +35,7 @@ class Cited(RulingPart):
     verified: bool = False
     source: str | None = None
     place: dict[str, int] | None = None
+    sentence: str | None = None
     chosen_by_code: bool = False
 
 

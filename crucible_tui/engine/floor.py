@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from crucible_tui.core import events, limits
+from crucible_tui.core.badges import contradiction
 from crucible_tui.core.floor import Cue, Reader
 from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import CrucibleError, Halt, Message
@@ -85,6 +86,8 @@ class LiveFloor:
         where = {"seat": turn.seat, "round": turn.round}
         if turn.moved:
             self.notice(Message.of(f"notice.{turn.badge}", **where))
+        if odd := contradiction(turn, self._state.turns.values()):
+            self.notice(Message.of("notice.badge_and_number", **where, **odd))
         if turn.moved_without_reason:
             self.notice(Message.of("notice.uncited", **where))
         if turn.status == "truncated" and turn.text:

@@ -9,7 +9,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from crucible_tui.core.badges import contradiction
 from crucible_tui.core.changes import Check
+from crucible_tui.core.quotations import quotable_text, whole_sentence
 from crucible_tui.core.records import USER, Badge, Quote, Turn
 from crucible_tui.core.speech import LIST_MARKER, read_speech
 from crucible_tui.core.state import FOLLOWUP, State
@@ -47,7 +49,10 @@ class Line(Struct, frozen=True):
 
 
 class Quotation(Struct, frozen=True):
-    """Quoted words. `source` is a turn's id or, with a `line`, a context file's name."""
+    """Quoted words. `source` is a turn's id or, with a `line`, a context file's name.
+
+    Views draw `shown`, so that words which are only part of a `sentence` never stand alone.
+    """
 
     text: str
     byline: str
@@ -56,6 +61,11 @@ class Quotation(Struct, frozen=True):
     hue: str = "accent"
     label: str = ""
     line: int | None = None
+    sentence: str | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.sentence or self.text
 
 
 class Code(Struct, frozen=True):
@@ -102,14 +112,19 @@ def quotation(quote: Quote, state: State, t: Strings, label: str = "") -> Quotat
     if quote.verified and quote.place and any(f.name == quote.source for f in state.brief.context):
         where = t("quote.in_file", file=quote.source, line=quote.place.line)
         byline = t("quote.quoted", source=where)
-        return Quotation(quote.text, byline, True, quote.source, "cyan", label, quote.place.line)
+        return Quotation(
+            quote.text, byline, True, quote.source, "cyan", label, quote.place.line, quote.sentence
+        )
     source = state.turns.get(quote.source or "") if quote.verified else None
     if source is None:
         return Quotation(quote.text, t("quote.unverified"), False, label=label)
     who = t.seat(source.seat, state.seats)
     byline = who if source.seat == USER else t("turn.speech", who=who, round=source.round)
     hue = seat_hue(source.seat, state)
-    return Quotation(quote.text, t("quote.quoted", source=byline), True, source.id, hue, label)
+    # A session of version 1 did not store the sentence.
+    sentence = quote.sentence or whole_sentence(quote.text, quotable_text(source.text, source.seat))
+    byline = t("quote.quoted", source=byline)
+    return Quotation(quote.text, byline, True, source.id, hue, label, sentence=sentence)
 
 
 def turn_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
@@ -118,7 +133,10 @@ def turn_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
         return [Line(t.render(turn.error) if turn.error else t("badge.gap"), tone="bad")]
     if turn.seat == USER:
         return [Prose(turn.text)]
-    return [*_body(turn, state, t), *_marks(turn, t), *_work(turn, state, t)]
+    # First, since it is about the badge and the number that stand above the speech.
+    odd = contradiction(turn, state.turns.values())
+    doubt = [Line(t("turn.badge_and_number", **odd), tone="warn")] if odd else []
+    return [*doubt, *_body(turn, state, t), *_marks(turn, t), *_work(turn, state, t)]
 
 
 def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:

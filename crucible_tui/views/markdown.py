@@ -73,7 +73,7 @@ def _drawn(block: b.Block) -> str:
             return _fenced(text, language)
         case b.Quotation():
             label = f"**{escape(block.label)}** " if block.label else ""
-            return f"> {label}{_line(block.text)}\n>\n> *{escape(block.byline)}*"
+            return f"> {label}{_line(block.shown)}\n>\n> *{escape(block.byline)}*"
     words = (f"**{escape(block.lead)}**: " if block.lead else "") + _line(block.text)
     return f"- {words}" if block.bullet else f"*{words}*" if block.tone else words
 

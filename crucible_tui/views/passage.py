@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from crucible_tui.core.quotations import Span, locate
+from crucible_tui.core.quotations import locate
+from crucible_tui.core.sentences import Span
 from crucible_tui.core.speech import LABEL_TAG
 from crucible_tui.core.text import clean
 

@@ -30,7 +30,7 @@ def _drawn(block: b.Block) -> str:
             return text
         case b.Quotation():
             label = f"[{block.label}] " if block.label else ""
-            return f"{textwrap.indent(label + block.text, '> ')}\n  {block.byline}"
+            return f"{textwrap.indent(label + block.shown, '> ')}\n  {block.byline}"
     lead = f"{block.lead}: " if block.lead else ""
     return f"{'- ' if block.bullet else MARKS.get(block.tone, '')}{lead}{block.text}"
 

@@ -39,6 +39,7 @@ class QuoteResult(_Public):
     verified: bool
     source: str | None
     place: dict[str, int] | None = Field(None, exclude_if=lambda place: place is None)
+    sentence: str | None = Field(None, exclude_if=lambda sentence: sentence is None)
 
 
 class CitationResult(_Public):
@@ -117,7 +118,13 @@ def usage_result(usage: Usage) -> UsageResult:
 
 def _quote_result(quote: Quote) -> QuoteResult:
     place = {"line": quote.place.line} if quote.place else None
-    return QuoteResult(text=quote.text, verified=quote.verified, source=quote.source, place=place)
+    return QuoteResult(
+        text=quote.text,
+        verified=quote.verified,
+        source=quote.source,
+        place=place,
+        sentence=quote.sentence,
+    )
 
 
 def turn_result(turn: Turn, t: Strings) -> TurnResult:

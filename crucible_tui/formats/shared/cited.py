@@ -7,7 +7,7 @@ from statistics import median
 
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
-from crucible_tui.core.quotations import Source, check_quote
+from crucible_tui.core.quotations import Source, check_quote, quotable_text, whole_sentence
 from crucible_tui.core.records import Turn
 from crucible_tui.core.rulings import Cited
 from crucible_tui.core.speech import own_sentences
@@ -23,6 +23,8 @@ def trace(reading: Reading, cited: Cited, sources: Sequence[Source]) -> None:
     cited.seat, cited.quote = quote.seat or "", quote.text
     if quote.place:
         cited.place = {"line": quote.place.line}
+    if quote.sentence:
+        cited.sentence = quote.sentence
 
 
 def trace_to_speaker(reading: Reading, cited: Cited | None, sources: Sequence[Source]) -> None:
@@ -45,6 +47,7 @@ def real_dissent(
     # With no support stated, or two seats as far out, the lower or the later one is the dissent.
     seat = max(support, key=lambda s: (abs(support[s] - middle), -support[s]), default=[*last][-1])
     sentence = max(own_sentences(last[seat].text), key=lambda words: min(len(words), 200))
+    sentence = whole_sentence(sentence, quotable_text(last[seat].text, seat)) or sentence
     reading.marks.append(Message.of("mark.minority_by_code", seat=seat))
     return Cited(
         seat=seat, quote=sentence, verified=True, source=last[seat].id, chosen_by_code=True

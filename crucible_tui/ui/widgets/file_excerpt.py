@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from crucible_tui.core.quotations import Span
+from crucible_tui.core.sentences import Span
 from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable, mark_style
 from crucible_tui.ui.widgets.lines import folded
