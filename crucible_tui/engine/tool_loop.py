@@ -20,7 +20,7 @@ from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Exchange, Material
 from crucible_tui.core.records import Usage
 from crucible_tui.core.state import from_log
-from crucible_tui.core.text import clean, one_line
+from crucible_tui.core.text import clean, one_line, without_controls
 from crucible_tui.core.text_calls import calls_in, written_out
 from crucible_tui.engine.caller import Caller, Reply
 from crucible_tui.engine.session import LiveTurn, Session
@@ -166,7 +166,7 @@ class ToolLoop(Struct):
         doing = one_line(clean(f"{call.name} {call.values.get(main_argument, '')}"), 200)
         self.live.doing.append(doing)
         try:
-            outcome = _Outcome(clean(f"{doing}:\n{await self._use(tool, call)}"))
+            outcome = _Outcome(without_controls(f"{doing}:\n{await self._use(tool, call)}"))
         except (OSError, ValueError) as error:
             outcome = _Outcome(clean(f"{doing} failed, and nothing after it ran: {error}"), True)
         self.session.append(LocalRecord(key, msgspec.to_builtins(outcome)))

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from crucible_tui.core.records import Hue, Turn
-from crucible_tui.core.text import clean, one_line
+from crucible_tui.core.text import one_line, without_controls
 from crucible_tui.views import blocks as b
 from crucible_tui.views.markdown import utc_date
 from crucible_tui.views.passage import Passage
@@ -64,8 +64,8 @@ def _diff_class(line: str) -> str:
 
 
 def _cleaned(value: Any) -> Any:
-    # Each value is cleaned apart: on the whole page, a combining mark could fuse with a tag's ">".
-    return clean(value) if type(value) is str else value
+    # Not normalised, since it may be code.
+    return without_controls(value) if type(value) is str else value
 
 
 @cache

@@ -32,6 +32,8 @@ class ReviewReport(Report[ReviewRuling]):
         partly_read = any(notice.key == "notice.unread" for notice in state.notices)
         if partly_read or any(turn.status != "done" for turn in state.speeches()):
             return "unsure"
+        if (target := self.target()) and target.unreviewed:
+            return "unsure"
         ruling = self.ruling or ReviewRuling()
         verdict = "REVISE" if ruling.verdict == "SHIP" and ruling.blocking else ruling.verdict
         return "yes" if verdict == "SHIP" or (verdict, threshold) == ("REVISE", "block") else "no"
