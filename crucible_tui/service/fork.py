@@ -85,7 +85,8 @@ def plan_fork(
         arguments=arguments,
         kept_rounds=after,
         budget=asked.budget,
-        transcript=asked.transcript or state.brief.transcript,
+        transcript=asked.transcript
+        or (state.brief.transcript and installation.store.made_here(log.path)),
         log=asked.log,
         allow_commands=asked.allow_commands,
         apply=asked.apply,

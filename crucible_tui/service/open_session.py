@@ -26,6 +26,7 @@ from crucible_tui.service.installation import Installation
 from crucible_tui.service.plan import Plan
 from crucible_tui.service.resume import reopen
 from crucible_tui.service.seats import seat_on
+from crucible_tui.service.sharing import shareable
 from crucible_tui.storage.files import write_new
 from crucible_tui.storage.session_log import encode
 from crucible_tui.storage.sessions import new_id
@@ -139,8 +140,11 @@ class OpenSession:
     async def ask(self, question: str, seat: str) -> None:
         """Put a follow-up question to one seat."""
         self.faults, self.unanswered = [], False
+        # The seat may not be the one that saw a secret file, so it reads what an export would.
+        shared = shareable(self.session.log, self.installation.paths).state()
+        report = self.format.report(shared, self.report.t)
         try:
-            await self.runner.aside(lambda floor: follow_up(floor, self.report, seat, question))
+            await self.runner.aside(lambda floor: follow_up(floor, report, seat, question))
         except Halt as halt:
             self.unanswered = True
             reason, budget = halt.reasons[-1], self.plan.asked.budget

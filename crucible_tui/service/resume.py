@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from crucible_tui.core import events, limits
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.names import by_seat, resolve_name
-from crucible_tui.core.records import Seat
+from crucible_tui.core.prompt import Material
+from crucible_tui.core.records import Seat, Turn
 from crucible_tui.core.state import State
 from crucible_tui.engine.budget import spent_in
 from crucible_tui.engine.session import Session
 from crucible_tui.formats.base import ExpectedCall
-from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.catalogue import format_named, report_of
 from crucible_tui.formats.request import SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.installation import Installation
@@ -94,7 +95,11 @@ def plan_follow_up(
         raise CrucibleError("error.no_question")
     seat = _addressee(state, to)
     seats = reseated(installation, log, asked, only=seat)
-    words = sum(len(turn.text.split()) for turn in state.turns.values())
+    read: list[Turn | Material] = [
+        *state.turns.values(),
+        *report_of(state, installation.strings).material(seat),
+    ]
+    words = sum(len(piece.text.split()) for piece in read)
     brief = replace(state.brief, budget=asked.budget, arguments={})
     plan = priced(installation, asked, brief, seats, [ExpectedCall(seat, words, 150)], [])
     return replace(plan, purpose="ask", log=log, follow_up=question)

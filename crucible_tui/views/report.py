@@ -185,6 +185,11 @@ class Report(Generic[R]):
             lines += [self.notice(notice, tone) for notice in told]
         if skipping := [turn.seat for turn in state.speeches() if turn.skipped]:
             lines.append(self.notice(Message.of("caveat.skipped", seats=skipping), "warn"))
+        at_odds = (
+            n.values.get("seat") for n in state.notices if n.key == "notice.badge_and_number"
+        )
+        if seats := list(dict.fromkeys(map(str, at_odds))):
+            lines.append(self.notice(Message.of("caveat.badge_and_number", seats=seats), "warn"))
         label = [b.Line(state.began.label, tone="muted")] if state.began.label else []
         return [*lines, *self.checks(), *label]
 
@@ -227,7 +232,9 @@ class Report(Generic[R]):
         if cited is None:
             return []
         place = Place(cited.place["line"]) if cited.place and "line" in cited.place else None
-        quote = Quote(cited.quote, cited.verified, cited.source, place=place)
+        quote = Quote(
+            cited.quote, cited.verified, cited.source, place=place, sentence=cited.sentence
+        )
         return [b.quotation(quote, self.state, self.t, label)]
 
     def prediction_blocks(self, prediction: str | None, days: int | None) -> list[b.Block]:

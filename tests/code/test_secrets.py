@@ -35,7 +35,9 @@ def test_an_edited_env_file_is_named_to_others_and_applied_whole(move, scene, be
         bench.script("/work/1/(plan|architect)", text="Edit cart.py.")
     result = scene.run(move, "--apply", verify=f"cat .env; {QUICK}")
     assert result.status == 0 and scene.repo.read(".env") == NEW and NEW in result.data["diff"]
-    others = sent(bench, "verdict|critique")
+    assert bench.run("ask", result.data["id"], "Is it safe?").status == 0
+    assert "price + tax" in sent(bench, "followup")
+    others = sent(bench, "verdict|critique|followup")
     assert ".env (secret)" in others and "price + tax" in others
     for text in (others, *exports(bench)):
         assert ".env" in text and "9f8e7d6c" not in text and "1a2b3c4d" not in text

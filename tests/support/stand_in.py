@@ -90,7 +90,7 @@ class Author:
             )
             self.claims[claim] = seat
             lines.append(f"- [{label}] {claim}")
-        return "\n".join(lines) + f"\n\n[SUPPORT {zlib.crc32(turn.encode()) % 81 + 10}]"
+        return "\n".join(lines) + f"\n\n[SUPPORT {zlib.crc32(seat.encode()) % 81 + 10}]"
 
     def _shown(self, prompt: str) -> list[tuple[str, str]]:
         return [(claim, who) for claim, who in list(self.claims.items()) if claim in prompt]

@@ -135,7 +135,7 @@ def _quotation(block: Quotation, pen: Pen, chosen: bool) -> list[Strip]:
     colours = pen.colours
     hue = "accent" if chosen else block.hue if block.verified else "amber"
     bar = Text("▌" if block.verified else "┆", colours.ink(hue))
-    words = inline(block.text, colours)
+    words = inline(block.shown, colours)
     words.stylize_before("italic")
     if block.label:
         words = Text.assemble(chip(block.label, colours), " ", words)
