@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from crucible_tui.core.chat import ChatMessage, Tool, ToolCall
 from crucible_tui.core.messages import Message
+from crucible_tui.core.price import Price
 
 LaneKind = Literal["direct", "litellm", "embedded", "acp", "command"]
 Cause = Literal[
@@ -18,16 +19,6 @@ Cause = Literal[
 ]  # fmt: skip
 _NOT_RETRIED = {"key", "credit", "model", "start", "login", "too_big", "stopped"}
 TURN_HEADER = "X-Crucible-Turn"
-
-
-class Price(Struct, frozen=True):
-    """US dollars per token."""
-
-    input: float
-    output: float
-
-    def of(self, input_tokens: int, output_tokens: int) -> float:
-        return input_tokens * self.input + output_tokens * self.output
 
 
 class Capabilities(Struct, frozen=True):
@@ -66,6 +57,9 @@ class LaneInfo(Struct, frozen=True):
     # The user's own cap on a reply, in place of the one worked out from the speech's length.
     reply_tokens: int | None = None
     capabilities: Capabilities = Capabilities()
+    requests_per_minute: float | None = None
+    # What its model can be expected to spend on thinking in one call.
+    thinking_tokens: int = 0
 
 
 class Shape(Struct, frozen=True):
@@ -107,20 +101,32 @@ class Text(Struct, frozen=True):
 
 
 class Activity(Struct, frozen=True):
-    """A sign of life that is not part of the reply. Reasoning comes as one with no `doing`."""
+    """A sign of life that is not part of the reply. `thought` is private, and is only counted."""
 
     doing: str = ""
+    thought: str = ""
+
+
+class StartOver(Struct, frozen=True):
+    """The text so far was not the reply, as when an agent speaks and then calls a tool."""
 
 
 class Finish(Struct, frozen=True):
-    """A stream that ends without one of these was cut off."""
+    """A stream's good end; one that ends without it was cut off. Counts are the provider's own.
+
+    `output_tokens` includes thinking. `input_tokens` includes those read from a cache and written
+    to one. `cost_usd` is given only by a provider that states what it billed.
+    """
 
     truncated: bool = False
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = None
 
 
-Piece = Text | ToolCall | Activity | Finish
+Piece = Text | ToolCall | Activity | StartOver | Finish
 
 
 class LaneError(Exception):

@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from crucible_tui.core.lane import Price
 from crucible_tui.core.messages import Halt, Message
+from crucible_tui.core.price import Price
 from crucible_tui.core.state import State
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 
 from msgspec import Struct
@@ -15,21 +15,21 @@ from crucible_tui.core import limits
 from crucible_tui.core.chat import ToolCall
 from crucible_tui.core.events import Tried, Warned
 from crucible_tui.core.floor import Cue
-from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Piece, Request, Text, WorkDir
+from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Request, WorkDir
 from crucible_tui.core.messages import Halt, Message
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.reasoning import public_text
 from crucible_tui.core.records import Usage
-from crucible_tui.core.text import clean, estimate_tokens, one_line
+from crucible_tui.core.text import estimate_tokens, one_line
 from crucible_tui.engine.budget import Budget
 from crucible_tui.engine.context_window import Fitted, fit
+from crucible_tui.engine.listener import CallClock, Heard, listen
 from crucible_tui.engine.reply_form import form_in_words
 from crucible_tui.engine.session import LiveTurn, Session
+from crucible_tui.engine.usage import usage_of
 
 RETRY_PAUSE = 1.0
 _RATE_LIMIT_PAUSE = 5.0
-# A reply that trickles is never silent, so a whole call has a deadline too.
-_SILENCES_PER_CALL = 10
 
 
 class Reply(Struct, frozen=True):
@@ -111,30 +111,38 @@ class Caller:
                 raise Halt(self._session.write_fault)
             await lane.ready()
             live.stage, live.started = "thinking", time.time()
-            clock = _Clock()
+            clock = CallClock()
             work_dir = work_dir and WorkDir(
                 work_dir.folder, partial(clock.stopped_for, work_dir.permit)
             )
             request = Request(
                 live.id, prompt.messages, max_tokens, cue.shape, prompt.tools, work_dir
             )
-            finish, calls = None, list[ToolCall]()
+            finish, heard = None, Heard()
             try:
-                finish = await _listen(lane.stream(request), info, live, clock, calls)
+                finish = await listen(lane.stream(request), info, live, clock, heard)
                 text = public_text("".join(live.pieces)[: limits.REPLY_CHARACTERS])
                 # An agent's work is its diff, so it need not say anything.
-                if not (text or (calls and prompt.tools) or work_dir):
+                if not (text or (heard.calls and prompt.tools) or work_dir):
                     raise LaneError("empty", "token cap reached" if finish.truncated else "")
             except (LaneError, asyncio.CancelledError) as error:
                 # An error before the first word is not billed. Anything else may have been.
                 refused = isinstance(error, LaneError) and error.cause not in ("silence", "cut")
-                free = refused and finish is None and not live.pieces
-                usage = Usage(1) if free else _usage(info, finish or Finish(), prompt, live, calls)
+                free = refused and finish is None and not heard.billed
+                usage = (
+                    Usage(1)
+                    if free
+                    else usage_of(
+                        info, finish or Finish(), prompt, "".join(heard.billed), max_tokens
+                    )
+                )
                 self._session.append(Tried(live.id, usage))
                 raise
         self._check_all_was_read(info, finish, request)
-        usage = _usage(info, finish, prompt, live, calls)
-        return Reply(text, finish.truncated, usage, prompt, tuple(calls) if prompt.tools else ())
+        usage = usage_of(info, finish, prompt, "".join(heard.billed), max_tokens)
+        return Reply(
+            text, finish.truncated, usage, prompt, tuple(heard.calls) if prompt.tools else ()
+        )
 
     def _check_all_was_read(self, info: LaneInfo, finish: Finish, request: Request) -> None:
         text = "".join(message.text for message in request.messages)
@@ -148,66 +156,3 @@ class Caller:
             told = (n for n in self._session.state.notices if n.key == message.key)
             if all(notice.values["lane"] != info.name for notice in told):
                 self._session.notice(message, Warned)
-
-
-class _Clock:
-    """A call's own time, which stands still while the user decides on a request."""
-
-    def __init__(self) -> None:
-        self._now = asyncio.get_running_loop().time
-        self._since, self._used, self._asking = self._now(), 0.0, 0
-
-    @property
-    def used(self) -> float:
-        return self._used + (0 if self._asking else self._now() - self._since)
-
-    async def stopped_for(self, permit: Callable[[str], Awaitable[bool]], action: str) -> bool:
-        self._used, self._asking = self.used, self._asking + 1
-        try:
-            return await permit(action)
-        finally:
-            self._asking, self._since = self._asking - 1, self._now()
-
-
-async def _listen(
-    pieces: AsyncGenerator[Piece, None],
-    info: LaneInfo,
-    live: LiveTurn,
-    clock: _Clock,
-    calls: list[ToolCall],
-) -> Finish:
-    """The text goes to `live` as it comes, and the tool calls to `calls`."""
-    now = asyncio.get_running_loop().time
-    whole = info.first_word_timeout + _SILENCES_PER_CALL * info.timeout
-    length, allowed = 0, info.first_word_timeout
-    try:
-        async with asyncio.timeout(allowed) as deadline, aclosing(pieces):
-            async for piece in pieces:
-                if isinstance(piece, Finish):
-                    return piece
-                if isinstance(piece, Text):
-                    live.pieces.append(piece.text)
-                    live.stage, allowed = "speaking", info.timeout
-                    if (length := length + len(piece.text)) > limits.REPLY_CHARACTERS:
-                        return Finish(truncated=True)
-                elif isinstance(piece, ToolCall):
-                    calls.append(piece)
-                elif piece.doing:
-                    live.doing.append(one_line(clean(piece.doing), 200))
-                deadline.reschedule(now() + min(allowed, whole - clock.used))
-    except TimeoutError:
-        raise LaneError("silence", f"{allowed:g} s" if clock.used < whole else "overall") from None
-    raise LaneError("cut")
-
-
-def _usage(
-    info: LaneInfo, finish: Finish, prompt: Prompt, live: LiveTurn, calls: list[ToolCall]
-) -> Usage:
-    read, written = finish.input_tokens, finish.output_tokens
-    if info.price is None:
-        return Usage(1, read or 0, written or 0, None)
-    if read and written is not None:
-        return Usage(1, read, written, info.price.of(read, written))
-    reply = "".join([*live.pieces, *(call.arguments for call in calls)])
-    guess = info.price.of(prompt.tokens, estimate_tokens(reply))
-    return Usage(1, read or 0, written or 0, None if guess else 0.0, guess)

@@ -64,7 +64,8 @@ class Known(Struct):
     @classmethod
     def load(cls, config_folder: Path) -> Known:
         known = cls()
-        for path in (Path(__file__).with_suffix(".toml"), config_folder / "discovery.toml"):
+        shipped = (Path(__file__).with_name(name) for name in ("discovery.toml", "agents.toml"))
+        for path in (*shipped, config_folder / "discovery.toml"):
             tables = validated(read_toml(path) if path.exists() else {}, _Tables, path)
             for name, table in tables.providers.items():
                 known.providers[name] = validated(table, Provider, path, f"providers.{name}")

@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from crucible_tui.core.lane import Capabilities, Lane, LaneError, LaneInfo, Price
+from crucible_tui.core.lane import Capabilities, Lane, LaneError, LaneInfo
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import fold, nearest
 from crucible_tui.lanes import prices
@@ -103,22 +103,15 @@ class LanePool:
         lane, local = self.config_of(name), self.embedded_model(name)
         model = local.name if local else lane.model or model_of(self.argv_of(name))
         is_ollama = model.startswith("ollama") and not self.is_agent(name)
-        listed = prices.look_up(model) if lane.kind in ("direct", "litellm") else {}
+        listed = prices.listing_of(lane, model)
         window = _OLLAMA_WINDOW if is_ollama else listed.get("max_input_tokens")
-        rates = (listed.get("input_cost_per_token"), listed.get("output_cost_per_token"))
-        if lane.input_usd_per_million is not None and lane.output_usd_per_million is not None:
-            rates = (lane.input_usd_per_million / 1e6, lane.output_usd_per_million / 1e6)
-        elif local:
-            rates = (0, 0)
-        elif not (any(rates) or is_ollama):
-            rates = (None, None)  # The table writes 0 for prices that it does not know.
         patience = _PATIENCE.get(lane.kind, 1)
         return LaneInfo(
             name,
             lane.kind,
             model,
             (lane.family or self.known.family_of(model)).lower(),
-            None if rates[0] is None or rates[1] is None else Price(rates[0], rates[1]),
+            prices.price_of(lane, listed, is_ollama),
             lane.context_window or (_EMBEDDED_WINDOW if local else window),
             lane.max_tokens or listed.get("max_output_tokens"),
             lane.max_parallel or (1 if local else None),
@@ -126,6 +119,8 @@ class LanePool:
             lane.first_word_timeout or self._config.first_word_timeout * patience,
             lane.max_tokens,
             _capabilities(lane, local, listed),
+            lane.requests_per_minute,
+            prices.thinking_tokens(lane, listed),
         )
 
     def check(self, name: str) -> None:

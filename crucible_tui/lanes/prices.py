@@ -9,6 +9,9 @@ from typing import Any
 
 import msgspec
 
+from crucible_tui.core.price import Price
+from crucible_tui.storage.config import LaneConfig
+
 _TABLE = "model_prices_and_context_window_backup.json"
 
 
@@ -34,3 +37,22 @@ def look_up(model: str) -> dict[str, Any]:
     # The same model costs something else through another provider.
     same_seller = model in _table() or str(entry.get("litellm_provider")).startswith(provider)
     return entry if same_seller else {}
+
+
+def listing_of(lane: LaneConfig, model: str) -> dict[str, Any]:
+    return look_up(model) if lane.kind in ("direct", "litellm") else {}
+
+
+def price_of(lane: LaneConfig, listed: dict[str, Any], is_ollama: bool) -> Price | None:
+    rates = (listed.get("input_cost_per_token"), listed.get("output_cost_per_token"))
+    if lane.input_usd_per_million is not None and lane.output_usd_per_million is not None:
+        rates = (lane.input_usd_per_million / 1e6, lane.output_usd_per_million / 1e6)
+    elif lane.kind == "embedded":
+        rates = (0, 0)
+    elif not (any(rates) or is_ollama):
+        rates = (None, None)  # The table writes 0 for prices that it does not know.
+    return None if rates[0] is None or rates[1] is None else Price(rates[0], rates[1])
+
+
+def thinking_tokens(lane: LaneConfig, listed: dict[str, Any]) -> int:
+    return 0

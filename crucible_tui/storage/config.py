@@ -33,6 +33,9 @@ class LaneConfig(Struct, frozen=True, omit_defaults=True):
     small: bool | None = None
     context_window: Annotated[int, Meta(ge=512)] | None = None
     max_parallel: Count | None = None
+    requests_per_minute: Annotated[float, Meta(gt=0)] | None = None
+    options: dict[str, Any] = {}
+    headers: dict[str, str] = {}
     max_tokens: Count | None = None
     threads: Count | None = None
     timeout: Seconds | None = None
