@@ -42,6 +42,7 @@ class LaneConfig(Struct, frozen=True, omit_defaults=True):
     first_word_timeout: Seconds | None = None
     input_usd_per_million: Dollars | None = None
     output_usd_per_million: Dollars | None = None
+    cached_input_usd_per_million: Dollars | None = None
 
     @property
     def kind(self) -> LaneKind:
