@@ -50,8 +50,8 @@ def tell(bench, language):
         badge = {"historian": "SHIFTED", "advocate": "PARTIALLY_CONCEDED"}.get(key, "MAINTAINED")
         bench.script(f"duel/2/{key}$", text=f"[{badge}]\n> {claim}\n\n…\n[SUPPORT {support - 5}]")
     for seat, rival, badge, support in (
-        ("first-principles", "expansionist", "MAINTAINED", 25),
-        ("expansionist", "first-principles", "PARTIALLY_CONCEDED", 55),
+        ("first-principles", "expansionist", "MAINTAINED", 60),
+        ("expansionist", "first-principles", "PARTIALLY_CONCEDED", 45),
     ):
         speech = f"[{badge}]\n> {words[rival]}\n\n{words[f'{seat}-duel']}\n[SUPPORT {support}]"
         bench.script(f"duel/2/{seat}", text=speech)

@@ -90,7 +90,7 @@ async def panel(bench, language, size):
         yield "one-family", visitor
         await visitor.press("escape", "f4", "up", "enter", "enter")
         await dialog(visitor, "cost")
-        bench.script("critique", text="[MAINTAINED]\n…\n[SUPPORT 40]")
+        bench.script("critique", text="[PARTIALLY_CONCEDED]\n…\n[SUPPORT 40]")
         bench.script("verdict", json=_panel_ruling(language))
         await visitor.press("enter")
         await at_rest(visitor, "VerdictScreen")
