@@ -94,7 +94,7 @@ async def _payloads(answer: httpx.Response) -> AsyncGenerator[str, None]:
     answer.stream = body = _Bounded(answer.stream)
     if not answer.is_success:
         await answer.aread()
-        detail = _complaint(answer.text) or answer.reason_phrase
+        detail = answer.text or answer.reason_phrase
         raise http_fault(answer.status_code, detail, answer.headers.get("retry-after"))
     if "text/event-stream" not in answer.headers.get("content-type", ""):
         # The server ignored `stream`, or is not a model server at all.
@@ -113,14 +113,6 @@ async def _payloads(answer: httpx.Response) -> AsyncGenerator[str, None]:
             await asyncio.sleep(0)
 
 
-def _complaint(text: str) -> str:
-    try:
-        error = json.loads(text)["error"]
-        return str(error["message"] if isinstance(error, dict) else error)[:2000]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return text[:2000]
-
-
 class _Reply:
     def __init__(self) -> None:
         self.reason: str | None = None
@@ -132,7 +124,7 @@ class _Reply:
             chunk = json.loads(data)
             if error := chunk.get("error"):
                 code = error.get("code") if isinstance(error, dict) else None
-                raise http_fault(code if isinstance(code, int) else 500, _complaint(data))
+                raise http_fault(code if isinstance(code, int) else 500, data)
             if usage := chunk.get("usage"):
                 self.tokens = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
             for choice in (chunk.get("choices") or [])[:1]:
@@ -146,7 +138,9 @@ class _Reply:
                 if content:
                     yield Text(str(content))
                 elif any(map(delta.get, _SIGNS_OF_LIFE)):
-                    yield Activity()
+                    yield Activity(
+                        thought=str(delta.get("reasoning_content") or delta.get("reasoning") or "")
+                    )
         except (ValueError, AttributeError, LookupError, TypeError, RecursionError) as error:
             raise fault("unreadable", data[:200]) from error
 

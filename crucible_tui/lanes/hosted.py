@@ -52,7 +52,7 @@ class Worker:
                     fragments.add(message["fragment"])
                     yield Activity()
                 elif "thinking" in message:
-                    yield Activity()
+                    yield Activity(thought=message["thinking"])
                 elif "error" in message:
                     raise _fault_of(message)
                 elif message["end"] == "content_filter":

@@ -150,7 +150,11 @@ async def test_a_server_that_is_down_is_a_connection_fault(kind, build, provider
 async def test_reasoning_is_a_sign_of_life_and_not_text(kind, lane, provider):
     first, *rest = events(kind)
     provider.instead = lambda _: [first.replace('"content"', '"reasoning_content"'), *rest]
-    assert (await hear(lane)).pieces == [Activity(), Text("two."), Finish(False, 7, 3)]
+    assert (await hear(lane)).pieces == [
+        Activity(thought="One "),
+        Text("two."),
+        Finish(False, 7, 3),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["direct", "openai"])

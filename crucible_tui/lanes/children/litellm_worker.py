@@ -21,6 +21,19 @@ _NEVER = 86_400
 _CALL_PARTS = {"index", "id", "function"}
 
 
+def _complaint(error: BaseException) -> str:
+    """The provider's own body, which litellm's message rewords, or else that message."""
+    cause: BaseException | None = error
+    body, seen = "", set()
+    while cause is not None and id(cause) not in seen:
+        seen.add(id(cause))
+        # The responses that litellm makes up come first, and one that was never read has no text.
+        with suppress(Exception):
+            body = cause.response.text or body  # type: ignore[attr-defined]
+        cause = cause.__cause__ or cause.__context__
+    return body or re.sub(r"^(litellm\.\w+: )+", "", str(error)).split("\nTraceback")[0]
+
+
 async def _relay(litellm: Any, channel: Channel, call: int, parameters: dict[str, Any]) -> None:
     stream, reason, usage = None, None, None
     try:
@@ -33,8 +46,8 @@ async def _relay(litellm: Any, channel: Channel, call: int, parameters: dict[str
                     channel.send(call=call, fragment=fragment.model_dump(include=_CALL_PARTS))
                 if choice.delta.content:
                     channel.send(call=call, text=choice.delta.content)
-                elif getattr(choice.delta, "reasoning_content", None):
-                    channel.send(call=call, thinking=True)
+                elif thought := getattr(choice.delta, "reasoning_content", None):
+                    channel.send(call=call, thinking=thought)
             await asyncio.sleep(0)
         # litellm makes up a finish reason and a token count when the provider gave none.
         finished = stream.received_finish_reason or stream.intermittent_finish_reason
@@ -45,7 +58,7 @@ async def _relay(litellm: Any, channel: Channel, call: int, parameters: dict[str
         headers = getattr(error, "litellm_response_headers", None) or {}
         channel.send(
             call=call,
-            error=re.sub(r"^(litellm\.\w+: )+", "", str(error)).split("\nTraceback")[0],
+            error=_complaint(error),
             status=getattr(error, "status_code", None),
             retry_after=headers.get("retry-after") or headers.get("Retry-After"),
             begun=stream is not None,
