@@ -16,8 +16,9 @@ LaneKind = Literal["direct", "litellm", "embedded", "acp", "command"]
 Cause = Literal[
     "key", "credit", "model", "request", "rate", "server", "connection", "silence", "cut",
     "empty", "refused", "start", "crashed", "login", "too_big", "stopped", "unreadable", "capped",
+    "denied", "no_speech",
 ]  # fmt: skip
-_NOT_RETRIED = {"key", "credit", "model", "start", "login", "too_big", "stopped"}
+_NOT_RETRIED = {"denied", "key", "credit", "model", "start", "login", "too_big", "stopped"}
 TURN_HEADER = "X-Crucible-Turn"
 
 
@@ -34,6 +35,8 @@ class Capabilities(Struct, frozen=True):
     small: bool = False
     # Given a folder, it works there by itself.
     edits_files: bool = False
+    # Nothing stops it from running commands and writing files when it is only asked to speak.
+    acts_unasked: bool = False
 
     @property
     def guided(self) -> bool:
@@ -80,6 +83,7 @@ class WorkDir(Struct, frozen=True):
 
     folder: Path
     permit: Callable[[str], Awaitable[bool]]
+    read_only: bool = False
 
 
 class Request(Struct, frozen=True):
@@ -111,6 +115,12 @@ class StartOver(Struct, frozen=True):
     """The text so far was not the reply, as when an agent speaks and then calls a tool."""
 
 
+class ErrorLine(Struct, frozen=True):
+    """The last line that a silent program wrote to standard error. It is no sign of life."""
+
+    text: str
+
+
 class Finish(Struct, frozen=True):
     """A stream's good end; one that ends without it was cut off. Counts are the provider's own.
 
@@ -126,7 +136,7 @@ class Finish(Struct, frozen=True):
     cost_usd: float | None = None
 
 
-Piece = Text | ToolCall | Activity | StartOver | Finish
+Piece = Text | ToolCall | Activity | StartOver | ErrorLine | Finish
 
 
 class LaneError(Exception):

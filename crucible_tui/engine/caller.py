@@ -112,8 +112,8 @@ class Caller:
             await lane.ready()
             live.stage, live.started = "thinking", time.time()
             clock = CallClock()
-            work_dir = work_dir and WorkDir(
-                work_dir.folder, partial(clock.stopped_for, work_dir.permit)
+            work_dir = work_dir and replace(
+                work_dir, permit=partial(clock.stopped_for, work_dir.permit)
             )
             request = Request(
                 live.id, prompt.messages, max_tokens, cue.shape, prompt.tools, work_dir

@@ -40,7 +40,8 @@ async def work(
     job: Job,
     live: LiveTurn,
 ) -> Turn:
-    work_dir = WorkDir(await workspace.worktree(live, job), partial(workspace.permit, live))
+    folder = await workspace.worktree(live, job)
+    work_dir = WorkDir(folder, partial(workspace.permit, live), job.read_only)
     worktrees = workspace.worktrees
 
     async def start_over(start: Patch) -> None:

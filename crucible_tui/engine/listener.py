@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from crucible_tui.core import limits
 from crucible_tui.core.chat import ToolCall
-from crucible_tui.core.lane import Finish, LaneError, LaneInfo, Piece, StartOver, Text
+from crucible_tui.core.lane import ErrorLine, Finish, LaneError, LaneInfo, Piece, StartOver, Text
 from crucible_tui.core.text import clean, one_line
 from crucible_tui.engine.session import LiveTurn
 
@@ -58,6 +58,10 @@ async def listen(
     try:
         async with asyncio.timeout(allowed) as deadline, aclosing(pieces):
             async for piece in pieces:
+                if isinstance(piece, ErrorLine):
+                    live.error_line = piece.text
+                    continue
+                live.error_line = ""
                 if isinstance(piece, Finish):
                     return piece
                 if isinstance(piece, Text):
@@ -77,5 +81,7 @@ async def listen(
                     live.doing.append(one_line(clean(piece.doing), 200))
                 deadline.reschedule(now() + min(allowed, whole - clock.used))
     except TimeoutError:
-        raise LaneError("silence", f"{allowed:g} s" if clock.used < whole else "overall") from None
+        waited = f"{allowed:g} s" if clock.used < whole else "overall"
+        said, live.error_line = live.error_line, ""
+        raise LaneError("silence", f"{waited}: {said}" if said else waited) from None
     raise LaneError("cut")

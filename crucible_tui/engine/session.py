@@ -28,6 +28,8 @@ class LiveTurn(Struct):
     stage: Literal["waiting", "thinking", "speaking", "retrying"] = "waiting"
     pieces: list[str] = field(default_factory=list)
     doing: list[str] = field(default_factory=list)
+    # What a silent agent last wrote to standard error.
+    error_line: str = ""
     error: Message | None = None
     retry_at: float = 0.0
     # A tool loop's replies are for the tools, so a pane shows only what it is `doing`.

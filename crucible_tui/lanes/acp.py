@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from importlib import import_module
 
-from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, Text
+from crucible_tui.core.lane import Finish, LaneInfo, Piece, Request, StartOver, Text
 from crucible_tui.lanes.agent import Program, prompt_of
 from crucible_tui.lanes.faults import raise_if_complaint
 
@@ -23,16 +23,19 @@ class AcpLane:
     async def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
         from crucible_tui.lanes.acp_client import AcpClient
 
-        finish, reply = None, ""
+        finish, reply, mode = None, "", self._program.launch_for(request).mode
         async with self._program.running(request) as (child, folder):
             client = AcpClient(child, request.work_dir, self.info.timeout)
-            async with aclosing(client.hold(folder, prompt_of(request))) as pieces:
+            async with aclosing(client.hold(folder, prompt_of(request), mode)) as pieces:
                 async for piece in pieces:
                     if isinstance(piece, Finish):
                         finish = piece
-                    else:
-                        reply += piece.text if isinstance(piece, Text) else ""
-                        yield piece
+                        continue
+                    if isinstance(piece, Text):
+                        reply += piece.text
+                    elif isinstance(piece, StartOver):
+                        reply = ""
+                    yield piece
         # Held back until now, so that whoever sees it knows that nothing is still editing.
         if finish:
             raise_if_complaint(reply)

@@ -14,9 +14,19 @@ from acp import schema
 from pydantic import ValidationError
 
 from crucible_tui import __version__
-from crucible_tui.core.lane import Activity, Finish, LaneError, Piece, Text, WorkDir
+from crucible_tui.core.lane import (
+    Activity,
+    ErrorLine,
+    Finish,
+    LaneError,
+    Piece,
+    StartOver,
+    Text,
+    WorkDir,
+)
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.lanes import agent_files
+from crucible_tui.lanes.agent import or_error_line
 from crucible_tui.lanes.agent_actions import AgentAction
 from crucible_tui.lanes.faults import agent_fault, fault
 from crucible_tui.storage.processes import Child
@@ -27,6 +37,10 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 _AUTH_REQUIRED = acp.RequestError.auth_required().code
 # Offered to a speaker too: an agent that is not offered files opens them itself, unasked.
 _FILES = schema.FileSystemCapabilities(read_text_file=True, write_text_file=True)
+# An agent that is not logged in may wait for a browser instead of opening a session.
+_SESSION_SECONDS = 30
+# It reads a file before it creates it, and gives up on any error, even "not found".
+_NEEDS_MISSING_FILES_EMPTY = "gemini-cli"
 
 
 class AcpClient:
@@ -36,32 +50,55 @@ class AcpClient:
         self._child, self._work_dir, self._patience = child, work_dir, patience
         self._news: asyncio.Queue[Piece | Exception] = asyncio.Queue()
         self._calls: dict[str, AgentAction] = {}
-        self._spoke = self._interrupted = False
+        self._agent_name = ""
+        # Whether it has spoken since its last tool call, and what it was last refused.
+        self._spoke, self._refused = False, ""
 
-    async def hold(self, folder: Path, prompt: str) -> AsyncGenerator[Piece, None]:
+    @property
+    def _edits(self) -> bool:
+        return self._work_dir is not None and not self._work_dir.read_only
+
+    async def hold(
+        self, folder: Path, prompt: str, mode: str | None
+    ) -> AsyncGenerator[Piece, None]:
         agent = acp.connect_to_agent(cast(acp.Client, self), self._child.stdin, self._child.stdout)
-        asking = asyncio.create_task(self._ask(agent, folder, prompt))
+        asking = asyncio.create_task(self._ask(agent, folder, prompt, mode))
         try:
-            while not isinstance(news := await self._news.get(), Finish):
+            while True:
+                news = await or_error_line(self._child, self._news.get())
                 if isinstance(news, Exception):
                     raise news
-                yield news
-            yield news
+                if news != ErrorLine(""):
+                    yield news
+                if isinstance(news, Finish):
+                    return
         finally:
             asking.cancel()
             await agent.close()
 
-    async def _ask(self, agent: acp.Agent, folder: Path, prompt: str) -> None:
+    async def _open_session(self, agent: acp.Agent, folder: Path) -> schema.NewSessionResponse:
+        greeting = await agent.initialize(
+            protocol_version=acp.PROTOCOL_VERSION,
+            client_capabilities=schema.ClientCapabilities(fs=_FILES),
+            client_info=schema.Implementation(name="crucible", version=__version__),
+        )
+        self._agent_name = greeting.agent_info.name if greeting.agent_info else ""
+        allowed = max(_SESSION_SECONDS, self._patience / 10)
         try:
-            await agent.initialize(
-                protocol_version=acp.PROTOCOL_VERSION,
-                client_capabilities=schema.ClientCapabilities(fs=_FILES),
-                client_info=schema.Implementation(name="crucible", version=__version__),
-            )
-            session = await agent.new_session(cwd=str(folder), mcp_servers=[])
+            async with asyncio.timeout(allowed):
+                return await agent.new_session(cwd=str(folder), mcp_servers=[])
+        except TimeoutError:
+            words = f"it opened no session in {allowed:g} s. {self._child.last_line}"
+            raise fault("login", words) from None
+
+    async def _ask(self, agent: acp.Agent, folder: Path, prompt: str, mode: str | None) -> None:
+        try:
+            session = await self._open_session(agent, folder)
+            if mode:
+                await _choose_mode(agent, session, mode)
             message = schema.TextContentBlock(type="text", text=prompt)
             answer = await agent.prompt(session_id=session.session_id, prompt=[message])
-            self._news.put_nowait(_ending(answer))
+            self._news.put_nowait(self._unfinished(answer.stop_reason) or _ending(answer))
         except acp.RequestError as error:
             words = f"{error}: {error.data}" if error.data else str(error)
             logged_out = error.code == _AUTH_REQUIRED
@@ -76,15 +113,21 @@ class AcpClient:
         except Exception as error:
             self._news.put_nowait(error)
 
+    def _unfinished(self, reason: str) -> LaneError | None:
+        """An executor's work is its diff, so it need not speak. Any other seat must."""
+        silent = reason == "end_turn" and bool(self._calls) and not (self._spoke or self._edits)
+        if self._refused and (silent or reason == "cancelled"):
+            return fault("denied", self._refused)
+        return fault("no_speech") if silent else None
+
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         piece: Piece = Activity()
         if isinstance(update, schema.AgentMessageChunk):
             if isinstance(update.content, schema.TextContentBlock) and update.content.text:
-                # What is said before and after a tool call would otherwise run together.
-                piece = Text(("\n\n" if self._interrupted else "") + update.content.text)
-                self._spoke, self._interrupted = True, False
+                piece = Text(update.content.text)
+                self._spoke = self._spoke or bool(piece.text.strip())
         elif isinstance(update, schema.ToolCallStart):
-            piece, self._interrupted = Activity(self._noted(update).doing), self._spoke
+            piece = Activity(self._noted(update).doing)
         elif isinstance(update, schema.ToolCallProgress):
             self._noted(update)
         self._news.put_nowait(piece)
@@ -92,7 +135,12 @@ class AcpClient:
     def _noted(
         self, news: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
     ) -> AgentAction:
-        """Each message about a call holds only what has changed."""
+        """Each message about a call holds only what has changed, and any can be the first."""
+        if news.tool_call_id not in self._calls:
+            # A speech is what follows the last tool call.
+            if self._spoke:
+                self._news.put_nowait(StartOver())
+            self._spoke = False
         call = self._calls.setdefault(news.tool_call_id, AgentAction())
         call.kind, call.title = news.kind or call.kind, news.title or call.title
         call.arguments = call.arguments if news.raw_input is None else news.raw_input
@@ -109,7 +157,10 @@ class AcpClient:
     ) -> schema.RequestPermissionResponse:
         # Never an "always": the agent would remember it beyond this turn, and stop asking.
         offered = {option.kind: option.option_id for option in options}
-        allowed = "allow_once" in offered and await self._allows(self._noted(tool_call))
+        call = self._noted(tool_call)
+        allowed = "allow_once" in offered and await self._allows(call)
+        if not allowed:
+            self._note_refusal(call.description)
         chosen = offered.get("allow_once" if allowed else "reject_once")
         return schema.RequestPermissionResponse(
             outcome=schema.DeniedOutcome(outcome="cancelled")
@@ -117,9 +168,15 @@ class AcpClient:
             else schema.AllowedOutcome(outcome="selected", option_id=chosen)
         )
 
+    def _note_refusal(self, action: str) -> None:
+        self._refused = action
+        self._news.put_nowait(Activity(f"✗ {action}"))
+
     async def _allows(self, call: AgentAction) -> bool:
         if self._work_dir is None:
             return False
+        if self._work_dir.read_only:
+            return call.kind == "read" and call.keeps_to_files_in(self._work_dir.folder)
         if call.keeps_to_files_in(self._work_dir.folder):
             return True
         waiting = asyncio.create_task(self._show_life())
@@ -146,28 +203,51 @@ class AcpClient:
         limit: int | None = None,
         **_: Any,
     ) -> schema.ReadTextFileResponse:
-        with self._serving(path) as folder:
-            return schema.ReadTextFileResponse(content=agent_files.read(folder, path, line, limit))
+        with self._serving("read", path) as folder:
+            try:
+                content = agent_files.read(folder, path, line, limit)
+            except FileNotFoundError:
+                if not (self._edits and self._agent_name == _NEEDS_MISSING_FILES_EMPTY):
+                    raise
+                content = ""
+        return schema.ReadTextFileResponse(content=content)
 
     async def write_text_file(
         self, session_id: str, path: str, content: str, **_: Any
     ) -> schema.WriteTextFileResponse:
-        with self._serving(path) as folder:
+        with self._serving("edit", path) as folder:
             agent_files.write(folder, path, content)
         return schema.WriteTextFileResponse()
 
     @contextmanager
-    def _serving(self, path: str) -> Iterator[Path]:
+    def _serving(self, kind: str, path: str) -> Iterator[Path]:
         self._news.put_nowait(Activity())
         try:
             if self._work_dir is None:
                 raise PermissionError("this seat only speaks, and has no files")
+            if kind == "edit" and not self._edits:
+                raise PermissionError("this seat only plans, and changes no files")
             yield self._work_dir.folder
         except FileNotFoundError as error:
             raise acp.RequestError.resource_not_found(path) from error
         except (OSError, CrucibleError) as error:
+            self._note_refusal(AgentAction(kind, places=[path]).description)
             reason = str(error) if isinstance(error, OSError) else f"{path} is binary or too large"
             raise acp.RequestError(acp.RequestError.invalid_params().code, reason) from error
+
+
+async def _choose_mode(agent: acp.Agent, session: schema.NewSessionResponse, mode: str) -> None:
+    """An agent offers its modes as such, or as one of its options, or has none."""
+    if session.modes:
+        offered = [known.id for known in session.modes.available_modes]
+        if mode not in offered:
+            raise fault("start", f"it has no mode {mode}, only {', '.join(offered)}")
+        if mode != session.modes.current_mode_id:
+            await agent.set_session_mode(session_id=session.session_id, mode_id=mode)
+    elif option := next((o for o in session.config_options or [] if o.category == "mode"), None):
+        await agent.set_config_option(
+            session_id=session.session_id, config_id=option.id, value=mode
+        )
 
 
 def _ending(answer: schema.PromptResponse) -> Finish | LaneError:

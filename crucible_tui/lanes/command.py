@@ -6,8 +6,8 @@ import codecs
 import re
 from collections.abc import AsyncGenerator
 
-from crucible_tui.core.lane import Activity, Finish, LaneInfo, Piece, Request, Text
-from crucible_tui.lanes.agent import Program, prompt_of
+from crucible_tui.core.lane import Activity, ErrorLine, Finish, LaneInfo, Piece, Request, Text
+from crucible_tui.lanes.agent import Program, or_error_line, prompt_of
 from crucible_tui.lanes.faults import agent_fault, raise_if_complaint
 
 _LONGEST_COMPLAINT = 300
@@ -52,7 +52,11 @@ class CommandLane:
             child.stdin.write(prompt_of(request).encode(errors="replace"))
             child.stdin.close()
             while not child.stdout.at_eof():
-                data = await child.stdout.read(_READ_BYTES)
+                data = await or_error_line(child, child.stdout.read(_READ_BYTES))
+                if isinstance(data, ErrorLine):
+                    if data.text:
+                        yield data
+                    continue
                 held += decoder.decode(data, final=child.stdout.at_eof())
                 whole = child.stdout.at_eof() or len(held) > _READ_BYTES
                 end = len(held) if whole else _settled(held)

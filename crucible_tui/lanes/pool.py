@@ -25,7 +25,7 @@ from crucible_tui.lanes.embedded import EmbeddedLane
 from crucible_tui.lanes.hosted import HostedLane, Worker
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.models import Model, ModelShelf, Progress
-from crucible_tui.lanes.programs import located, model_of
+from crucible_tui.lanes.programs import located, model_of, with_known_settings
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
 
@@ -79,6 +79,8 @@ class LanePool:
         lane = self.configured.get(name) or self.discovered.get(name)
         if lane is None and name.partition(":")[0] == EMBEDDED:
             return LaneConfig(embedded=name.partition(":")[2])
+        if name in self.configured and lane and lane.kind in ("acp", "command"):
+            return with_known_settings(lane, self.known.agents)
         lane = lane or LaneConfig(model=name)
         provider = self.known.providers.get((lane.model or "").partition("/")[0])
         if provider and lane.kind == "litellm" and not (lane.api_key_env or lane.api_base):
@@ -152,10 +154,15 @@ class LanePool:
         if info.kind == "direct":
             return DirectLane(info, lane, self.keys)
         if self.is_agent(info.name):
-            program = Program(self.argv_of(info.name), lane.api_key_env, self.keys)
+            program = Program(self.argv_of(info.name), lane, self.keys, self._key_variables())
             return AcpLane(info, program) if info.kind == "acp" else CommandLane(info, program)
         self._worker = self._worker or Worker()
         return HostedLane(info, lane, self.keys, self._worker)
+
+    def _key_variables(self) -> list[str]:
+        """Those of every known provider, and of every configured lane."""
+        named = [lane.api_key_env for lane in self.configured.values() if lane.api_key_env]
+        return [*named, *(key for known in self.known.providers.values() for key in known.keys)]
 
     async def warm(self, names: Iterable[str]) -> None:
         """Start slow lanes while the user is still typing. A fault will show when one is used."""
@@ -181,4 +188,4 @@ def _capabilities(lane: LaneConfig, local: Model | None, listed: dict[str, Any])
         case "embedded":
             return Capabilities(schemas=True, grammar=True, small=small)
         case "acp" | "command":
-            return Capabilities(edits_files=True, small=small)
+            return Capabilities(edits_files=True, acts_unasked=lane.speaking is None, small=small)

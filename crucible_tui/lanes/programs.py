@@ -5,8 +5,12 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
+
+from msgspec.structs import replace
+
+from crucible_tui.storage.config import LaneConfig
 
 _FETCHERS = ("npx", "pnpx", "bunx", "uvx", "pipx", "npm", "pnpm", "yarn")
 _WRAPPER = re.compile(
@@ -45,6 +49,25 @@ def model_of(argv: Sequence[str]) -> str:
             chosen = re.search(r"\0(?:--model[=\0]|-m\0)([^\0]+)", "\0".join(argv[index:]))
             return f"{_name(word)}/{chosen[1]}" if chosen else _name(word)
     return _name(argv[-1]) if argv else ""
+
+
+def with_known_settings(lane: LaneConfig, entries: Mapping[str, LaneConfig]) -> LaneConfig:
+    """A configured agent, with what it leaves out taken from the entry for the same program."""
+    argv = lane.acp or lane.command or [""]
+    for name, entry in entries.items():
+        program = _bare((entry.acp or entry.command or [""])[0])
+        if lane.pass_env is None and model_of(argv).partition("/")[0] in (name, program):
+            lane = replace(lane, pass_env=entry.pass_env)
+        # A wrapper may not pass the settings on, and a command's own flags may clash with them.
+        if lane.acp and entry.acp and _bare(argv[0]) == program:
+            lane = replace(
+                lane,
+                env=entry.env | lane.env,
+                speaking=lane.speaking or entry.speaking,
+                planning=lane.planning or entry.planning,
+                editing=lane.editing or entry.editing,
+            )
+    return lane
 
 
 def _bare(word: str) -> str:

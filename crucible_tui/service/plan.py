@@ -196,6 +196,8 @@ def priced(
     lanes = {seat.id: installation.lanes.info(seat.lane) for seat in seats}
     for lane in {info.name: info for info in lanes.values()}.values():
         installation.lanes.check(lane.name)
+        if lane.capabilities.acts_unasked:
+            remarks.append(Message.of("notice.agent_unheld", lane=lane.name))
         if brief.budget is not None and lane.price is None:
             remarks.append(Message.of("notice.budget_blind", lane=lane.name))
     about = check_log_file(installation, asked.context) if asked.log else []

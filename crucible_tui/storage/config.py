@@ -17,6 +17,15 @@ Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Dollars = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=1)]
 Argv = Annotated[list[str], Meta(min_length=1)]
+_VARIABLE = r"[A-Za-z_][A-Za-z0-9_]{0,47}"
+
+
+class Launch(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How an agent is started for one kind of turn. `mode` is the id of an ACP session mode."""
+
+    args: list[str] = []
+    env: dict[str, str] = {}
+    mode: str | None = None
 
 
 class LaneConfig(Struct, frozen=True, omit_defaults=True):
@@ -28,6 +37,11 @@ class LaneConfig(Struct, frozen=True, omit_defaults=True):
     embedded: str | None = None
     acp: Argv | None = None
     command: Argv | None = None
+    env: dict[str, str] = {}
+    pass_env: list[str] | None = None
+    speaking: Launch | None = None
+    planning: Launch | None = None
+    editing: Launch | None = None
     api_key_env: str | None = None
     family: str | None = None
     small: bool | None = None
@@ -89,6 +103,8 @@ def read_lane(table: Any, path: Path, name: str) -> LaneConfig:
     where = f"lanes.{name}"
     lane = validated(table, LaneConfig, path, where)
     ways = [way for way in (lane.url, lane.api_base, lane.embedded, lane.acp, lane.command) if way]
+    variables = filter(None, [lane.api_key_env, *(lane.pass_env or [])])
+    for_agents = lane.env or lane.pass_env or lane.speaking or lane.planning or lane.editing
     problem = None
     if len(ways) > 1:
         problem = "error.lane_kinds"
@@ -96,7 +112,9 @@ def read_lane(table: Any, path: Path, name: str) -> LaneConfig:
         problem = "error.lane_model"
     elif (address := lane.url or lane.api_base) and not re.match(r"(?i)https?://[^\s/]", address):
         problem = "error.lane_url"
-    elif lane.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,47}", lane.api_key_env):
+    elif for_agents and lane.kind not in ("acp", "command"):
+        problem = "error.lane_not_agent"
+    elif not all(re.fullmatch(_VARIABLE, variable) for variable in variables):
         # Most likely the key itself, so the message does not repeat it.
         problem = "error.lane_key_name"
     if problem:

@@ -85,9 +85,16 @@ class Child:
         return self.process.returncode is None
 
     @property
+    def _error_lines(self) -> list[str]:
+        return self._errors.decode(errors="replace").strip().splitlines()
+
+    @property
+    def last_line(self) -> str:
+        return "".join(self._error_lines[-1:])
+
+    @property
     def last_words(self) -> str:
-        lines = self._errors.decode(errors="replace").strip().splitlines()
-        return " ".join(lines[-2:])[-400:] or f"exit status {self.process.returncode}"
+        return " ".join(self._error_lines[-2:])[-400:] or f"exit status {self.process.returncode}"
 
     async def exited(self) -> int:
         """Wait for the program itself. `wait` would also wait for its children's pipes."""

@@ -7,6 +7,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import msgspec
 import pytest
 from keyring.backend import KeyringBackend
 
@@ -27,7 +28,7 @@ HTTP_KINDS = ["direct", "openai", "anthropic"]
 
 
 def pool_of(**lanes):
-    config = Config(lanes={name: LaneConfig(**lane) for name, lane in lanes.items()})
+    config = Config(lanes={name: msgspec.convert(lane, LaneConfig) for name, lane in lanes.items()})
     return LanePool(config, Paths.find())
 
 

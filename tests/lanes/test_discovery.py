@@ -114,8 +114,8 @@ async def test_agents_on_the_path_come_last_and_are_not_started(
         ("gemini", "litellm", "google"),
         ("ollama", "litellm", "qwen"),
         ("claude-agent", "acp", "anthropic"),
-        ("gemini-cli", "acp", "google"),
         ("codex", "command", "openai"),
+        ("gemini-cli", "acp", "google"),
         ("goose", "acp", "goose"),
     ]
     await pool.warm(["goose", "codex"])

@@ -111,6 +111,7 @@ class Pane(BlockView):
             standing.seat,
             turn,
             progress,
+            live and live.error_line,
             marks,
             self.t,
             len(standing.earlier),
@@ -130,9 +131,10 @@ class Pane(BlockView):
         self._speech = None
         if live and live.stage == "retrying" and live.error:
             return [b.Line(t.render(live.error), tone="warn")]
-        if live and (live.pieces or live.doing):
-            doing: list[Drawable] = [b.Line(step, tone="muted") for step in live.doing[-40:]]
-            if live.quiet:
+        if live and (live.pieces or live.doing or live.error_line):
+            steps = filter(None, [*live.doing[-40:], live.error_line])
+            doing: list[Drawable] = [b.Line(step, tone="muted") for step in steps]
+            if live.quiet or not (live.pieces or live.doing):
                 return doing
             if live.kind != "speech":
                 return [*doing, b.Line(t("stage.ruling"), tone="muted")]
