@@ -131,7 +131,8 @@ class PlainDebateReader(DebateReader):
     def schema(self) -> dict[str, Any]:
         schema = super().schema
         rest = {key: part for key, part in schema["properties"].items() if key != "verdict"}
-        first = {"reasoning": rest["reasoning"], "answer": {"enum": list(_PLAIN_VERDICTS)}}
+        answer = {"type": "string", "enum": list(_PLAIN_VERDICTS)}
+        first = {"reasoning": rest["reasoning"], "answer": answer}
         return schema | {"properties": first | rest, "required": list(first | rest)}
 
     def is_double(self, reply: str) -> bool:

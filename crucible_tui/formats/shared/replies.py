@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Any, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from crucible_tui.core.rulings import sound_fields
 
@@ -25,6 +25,14 @@ class JsonReply(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_left_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {k: value for k, value in given.items() if value is not None or k not in optional}
+
     @classmethod
     def salvaged(cls, found: dict[str, Any]) -> dict[str, Any]:
         """Every field. One that is missing or at fault has its default, or else is empty."""
@@ -40,14 +48,18 @@ class JsonReply(BaseModel):
 
     @classmethod
     def plain_schema(cls) -> dict[str, Any]:
-        """Without what is only for programmers, which a provider would read to its model."""
+        """As strict structured output takes it: every key is required, and no other is allowed.
+
+        An optional field may be null, or empty if it is a list or text. What is only for
+        programmers is left out, since a provider would read it to its model.
+        """
         schema = cls.model_json_schema()
         for part in (schema, *schema.get("$defs", {}).values()):
             part.pop("description", None)
+            part.update(required=list(part["properties"]), additionalProperties=False)
             for field in part["properties"].values():
                 field.pop("title", None)
-                if field.get("default") == []:  # It would break a `minItems` that a reader adds.
-                    del field["default"]
+                field.pop("default", None)
         return schema
 
 
