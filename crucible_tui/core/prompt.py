@@ -47,8 +47,13 @@ class Material(Struct, frozen=True):
 
     def shortened(self, tokens: int) -> Material:
         """Keep the start and the end, where a speech has its tags and a log its latest rows."""
-        keep = len(self.text) * max(tokens, 0) // max(estimate_tokens(self.text), 1)
-        head, tail = self.text[: keep * 2 // 3], self.text[len(self.text) - keep // 3 :]
+        keep, size = len(self.text), max(estimate_tokens(self.text), 1)
+        while True:
+            keep = keep * max(tokens, 0) // size
+            head, tail = self.text[: keep * 2 // 3], self.text[len(self.text) - keep // 3 :]
+            # The ends may be denser than the middle, as when a table opens a page of prose.
+            if (size := estimate_tokens(head + tail)) <= max(tokens, 0):
+                break
         # Half a word or half a number must not become quotable.
         head, tail = head[: max(head.rfind(" "), 0)], tail.partition(" ")[2]
         return replace(self, text=head + CUT_MARK + tail)

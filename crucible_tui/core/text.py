@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
@@ -26,6 +27,17 @@ ESCAPED_CHARACTER = re.compile(r"<U\+[0-9A-F]{4,5}>")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 # Sorting a run of combining marks takes quadratic time, and no writing has one this long.
 _LONG_RUN = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})")
+# Tokens for each character, by its first byte in UTF-8. Qwen and Gemma spend one on every digit.
+_TOKEN_WEIGHTS = (
+    (string.ascii_lowercase.encode(), 0.27),
+    (string.ascii_uppercase.encode(), 0.9),
+    (string.digits.encode(), 1.2),
+    (string.punctuation.encode() + bytes(range(0x20)), 0.6),
+    (b" ", 0.15),
+    (bytes(range(0xC0, 0xE0)), 0.8),  # Accented letters, Greek, Cyrillic, Hebrew and Arabic.
+    (bytes(range(0xE0, 0xF0)), 1.25),  # Korean, Chinese, Japanese and symbols.
+    (bytes(range(0xF0, 0xF8)), 3.0),  # Emoji.
+)
 
 
 def _normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -89,9 +101,10 @@ def sentences(text: str) -> list[str]:
 
 
 def estimate_tokens(text: str) -> int:
-    """A count that errs high: about 3.5 Latin characters to a token, and one for any other."""
-    latin = len(text.encode("ascii", "ignore"))
-    return int(latin / 3.5) + len(text) - latin
+    """A count that errs high for the common tokenizers. tests/core/test_tokens.py measures it."""
+    data = text.encode("utf-8", "replace")
+    counts = ((len(data) - len(data.translate(None, kind)), each) for kind, each in _TOKEN_WEIGHTS)
+    return int(sum(count * each for count, each in counts))
 
 
 def nearest(name: str, choices: Iterable[str], count: int = 3, cutoff: int = 0) -> list[str]:

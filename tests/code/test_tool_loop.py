@@ -149,7 +149,7 @@ def test_a_native_call_that_is_cut_off_is_not_run_nor_sent_back_broken(scene, be
 
 def test_old_steps_are_shortened_first_and_the_user_is_told(either_way, scene, bench):
     scene.configure(lab="context_window = 6000")
-    steps(bench, *(edit(f"word{n} " * 700, f"{n}.txt") for n in range(3)))
+    steps(bench, *(edit(f"word{n} " * 480, f"{n}.txt") for n in range(3)))
     result = scene.run("loop")
     said = [json.dumps(m) for m in bodies(bench)[3]["messages"] if m["role"] == "assistant"]
     assert ["shortened to fit" in message for message in said] == [True, False, False]
