@@ -84,6 +84,13 @@ class Usage(Record, frozen=True):
     cost_usd: float | None = 0.0
     # What the budget counts for a priced call whose tokens were not reported.
     estimate_usd: float = 0.0
+    estimate_output_tokens: int = 0
+    lane: str = ""
+
+    @property
+    def counted_usd(self) -> float:
+        """What a budget counts for one call."""
+        return self.estimate_usd if self.cost_usd is None else self.cost_usd
 
 
 def total(usages: Iterable[Usage]) -> Usage:

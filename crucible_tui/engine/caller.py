@@ -104,7 +104,7 @@ class Caller:
             self._slots.setdefault(info.name, slot),
             self._width,
             self._budget.allow(
-                info.price, prompt.tokens, fitted.expected_tokens, fitted.max_tokens
+                info, prompt.tokens, fitted.expected_tokens, fitted.max_tokens
             ) as max_tokens,
         ):
             if not self._session.save() and self._session.write_fault:

@@ -15,7 +15,7 @@ from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import Halt
 from crucible_tui.core.records import Turn, Usage, total
 from crucible_tui.core.state import State
-from crucible_tui.engine.context_window import expected_tokens
+from crucible_tui.engine.budget import spent_in
 from crucible_tui.evaluation.ballots import BALLOT_WORDS, ballot_cues, ballot_prompt
 from crucible_tui.evaluation.questions import KnownQuestion
 from crucible_tui.formats.debate import DEBATE
@@ -24,7 +24,7 @@ from crucible_tui.formats.request import SharedOptions
 from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.open_session import OpenSession
-from crucible_tui.service.plan import Plan, make_plan
+from crucible_tui.service.plan import Plan, expected_output, make_plan
 from crucible_tui.service.service import Service
 from crucible_tui.storage.sessions import SessionStore
 
@@ -85,9 +85,10 @@ class Evaluation:
         """The whole run, priced as if every question were like the first."""
         one = make_plan(self.installation, self.request.changed(question=self.questions[0].text))
         count, ballots, seat = len(self.questions), one.calls - 1, one.seats[-1]
-        price = self.installation.lanes.info(seat.lane).price
+        lane = self.installation.lanes.info(seat.lane)
         reads = ballot_prompt(one.brief.question, seat).tokens
-        each = price.of(reads, expected_tokens(BALLOT_WORDS, one.brief.language)) if price else 0
+        writes = expected_output(lane, BALLOT_WORDS, one.brief.language)
+        each = lane.price.of(reads, writes) if lane.price else 0
         known = count * (one.known_cost_usd + ballots * each)
         return replace(
             one,
@@ -110,8 +111,7 @@ class Evaluation:
         """The run's budget, less what its other sessions spent."""
         if self.request.budget is None:
             return None
-        others = (usage for s in self._states if s is not state for usage in s.spending)
-        spent = sum(u.estimate_usd if u.cost_usd is None else u.cost_usd for u in others)
+        spent = sum(spent_in(other) for other in self._states if other is not state)
         return max(self.request.budget - spent, 0)
 
     async def _debate(self, question: KnownQuestion) -> tuple[State, Usage]:

@@ -207,6 +207,12 @@ def priced(
     return Plan(asked, brief, seats, len(calls), total, known, remarks, about_inputs=about)
 
 
+def expected_output(lane: LaneInfo, words: int, language: str) -> int:
+    """The tokens that a reply of this many words is billed for, with the thinking before it."""
+    tokens = expected_tokens(words, language) + lane.thinking_tokens
+    return min(tokens, lane.max_output or tokens)
+
+
 def _costs(
     brief: Brief, calls: Sequence[ExpectedCall], lanes: dict[str, LaneInfo]
 ) -> list[float | None]:
@@ -217,7 +223,7 @@ def _costs(
         lane = lanes[call.seat]
         reads = shared + expected_tokens(call.reads, brief.language)
         reads = min(reads, lane.context_window or reads)
-        writes = expected_tokens(call.writes, brief.language)
+        writes = expected_output(lane, call.writes, brief.language)
         return lane.price.of(reads, writes) if lane.price else None
 
     return [cost(call) for call in calls]

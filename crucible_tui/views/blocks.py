@@ -204,7 +204,10 @@ def dollars(amount: float | None, t: Strings) -> str:
 def spending_of(state: State, t: Strings) -> str:
     usage = state.usage
     tokens = f"{usage.input_tokens + usage.output_tokens:,}"
-    return t("cost.spent", count=usage.calls, tokens=tokens, cost=dollars(usage.cost_usd, t))
+    cost = dollars(usage.cost_usd, t)
+    if usage.cost_usd is None and all(u.estimate_usd for u in state.spending if u.cost_usd is None):
+        cost = t("cost.assumed", cost=dollars(sum(u.counted_usd for u in state.spending), t))
+    return t("cost.spent", count=usage.calls, tokens=tokens, cost=cost)
 
 
 def legend(state: State, t: Strings) -> str:
