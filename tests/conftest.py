@@ -35,6 +35,8 @@ def clean_environment(tmp_path, monkeypatch):
         "HOME": tmp_path / "home",
         "CRUCIBLE_HOME": tmp_path / "home" / "crucible",
         "CRUCIBLE_NO_DISCOVERY": "1",
+        # Not an address, so that a lane which names none never reaches an Ollama on this machine.
+        "OLLAMA_API_BASE": "nowhere",
         "HF_HUB_CACHE": _MODEL_CACHE,
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         "PATH": _PATH,

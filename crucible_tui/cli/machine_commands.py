@@ -11,6 +11,7 @@ import click
 
 from crucible_tui.cli.console import BAD_INPUT, FINISHED, NO_RULING, Invocation, show, show_aside
 from crucible_tui.cli.options import flag, json_option, lang_option
+from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import clean, one_line
@@ -74,13 +75,13 @@ def _strings(checkup: Checkup, language: str | None) -> Strings:
     return shipped_strings(language)
 
 
-def _per_million(report: LaneReport) -> tuple[float, float] | None:
-    price = report.info.price
+def _per_million(info: LaneInfo) -> tuple[float, float] | None:
+    price = info.price
     return (round(price.input * 1e6, 6), round(price.output * 1e6, 6)) if price else None
 
 
 def _lane_as_data(report: LaneReport, t: Strings) -> dict[str, Any]:
-    info, rates = report.info, _per_million(report) or (None, None)
+    info, rates = report.info, _per_million(report.info) or (None, None)
     return {
         "name": info.name,
         "kind": info.kind,
@@ -94,22 +95,27 @@ def _lane_as_data(report: LaneReport, t: Strings) -> dict[str, Any]:
         "key_source": report.key_source,
         "needs_download": report.needs_download,
         "problem": report.problem and t.render(report.problem),
+        "tiers": {
+            tier: {"lane": one.name, "model": one.model} for tier, one in report.tiers.items()
+        },
     }
 
 
 def _lane_table(reports: Sequence[LaneReport], t: Strings) -> list[str]:
-    def row(report: LaneReport) -> list[str]:
-        info, rates, key = report.info, _per_million(report), "–"
-        price = t("lanes.unknown") if rates is None else t("cost.free")
+    def price(info: LaneInfo) -> str:
+        rates = _per_million(info)
         if rates and any(rates):
-            price = f"${rates[0]:g} / ${rates[1]:g}"
-        if report.key_variable:
-            key = t(f"lanes.key_{report.key_source or 'unset'}", variable=report.key_variable)
-        origin = t(f"lanes.{report.origin}")
-        return [info.name, info.kind, info.model, info.family, price, origin, key]
+            return f"${rates[0]:g} / ${rates[1]:g}"
+        return t("lanes.unknown") if rates is None else t("cost.free")
 
     names = ("lane", "kind", "model", "family", "price", "origin", "key")
-    rows = [[t(f"lanes.{name}") for name in names], *map(row, reports)]
+    rows = [[t(f"lanes.{name}") for name in names]]
+    for report in reports:
+        info, key, origin = report.info, "–", t(f"lanes.{report.origin}")
+        if report.key_variable:
+            key = t(f"lanes.key_{report.key_source or 'unset'}", variable=report.key_variable)
+        rows.append([info.name, info.kind, info.model, info.family, price(info), origin, key])
+        rows += [[one.name, "", one.model, "", price(one), "", ""] for one in report.tiers.values()]
     return aligned([one_line(clean(cell)) for cell in cells] for cells in rows).split("\n")
 
 

@@ -7,41 +7,43 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Any, Literal
-from urllib.parse import urlsplit
+from typing import Any
 
-import httpx
 from msgspec import Struct, field
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.core.text import clean
-from crucible_tui.lanes.direct import client_for
+from crucible_tui.core.records import Tier
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.programs import downloads
+from crucible_tui.lanes.servers import ServedModel, Server, best_of_each_family, lane_on
 from crucible_tui.storage.config import LaneConfig
 from crucible_tui.storage.files import read_toml, validated
 
-_PROBE_SECONDS = 0.6
-
 
 class Provider(Struct, frozen=True):
+    """A hosted provider. `model` serves the mid tier, and any tier that has no model named."""
+
     keys: list[str]
     model: str
+    fast: str | None = None
+    strong: str | None = None
+    api_base: str | None = None
+    api_base_env: str = ""
 
-
-class Server(Struct, frozen=True):
-    url: str
-    api: Literal["ollama", "openai"] = "openai"
-    host_env: str = ""
+    def model_for(self, tier: Tier) -> str:
+        return {"fast": self.fast, "strong": self.strong}.get(tier) or self.model
 
     @property
-    def address(self) -> str:
-        """Ollama's variable may hold a bare host, a host and port, or a whole address."""
-        host = os.environ.get(self.host_env, "").strip().rstrip("/")
-        if host and "://" not in host:
-            port = "" if re.search(r":\d+$", host) else f":{urlsplit(self.url).port}"
-            host = f"http://{'127.0.0.1' if host.startswith(':') else ''}{host}{port}"
-        return host.replace("//0.0.0.0", "//127.0.0.1") or self.url.rstrip("/")
+    def address(self) -> str | None:
+        return os.environ.get(self.api_base_env, "").strip() or self.api_base
+
+
+class ServerLanes(Struct):
+    """The lanes on running servers, other names for them, and the models that can't be seated."""
+
+    lanes: dict[str, LaneConfig] = {}
+    aliases: dict[str, str] = {}
+    unfit: list[str] = []
 
 
 class _Tables(Struct):
@@ -93,21 +95,26 @@ class Known(Struct):
 
     def provider_lanes(self, keys: Keys) -> dict[str, LaneConfig]:
         return {
-            name: LaneConfig(model=provider.model, api_key_env=variable)
+            name: LaneConfig(model=provider.model, api_key_env=variable, api_base=provider.address)
             for name, provider in self.providers.items()
             if (variable := next(filter(keys.get, provider.keys), None))
         }
 
-    async def server_lanes(self) -> dict[str, LaneConfig]:
-        lanes: dict[str, LaneConfig] = {}
-        listings = await asyncio.gather(*map(_models_of, self.servers.values()))
-        for (name, server), models in zip(self.servers.items(), listings, strict=True):
-            by_family: dict[str, str] = {}
-            for model in models:
-                by_family.setdefault(self.family_of(model), model)
-            for index, (family, model) in enumerate(by_family.items()):
-                lanes[f"{name}-{family}" if index else name] = _lane_on(server, model)
-        return lanes
+    async def server_lanes(self) -> ServerLanes:
+        found = ServerLanes()
+        chosen: list[tuple[str, Server, ServedModel]] = []
+        asked = (best_of_each_family(server, self.family_of) for server in self.servers.values())
+        answers = await asyncio.gather(*asked)
+        for (name, server), (best, unfit) in zip(self.servers.items(), answers, strict=True):
+            found.unfit += unfit
+            for index, (family, model) in enumerate(best.items()):
+                chosen.append((f"{name}-{family}" if index else name, server, model))
+                if not index:
+                    # A config or a session may name it from when another family came first.
+                    found.aliases[f"{name}-{family}"] = name
+        chosen.sort(key=lambda one: (one[2].cloud, one[2].small))
+        found.lanes = {name: lane_on(server, model) for name, server, model in chosen}
+        return found
 
     def agent_lanes(self) -> dict[str, LaneConfig]:
         """Those whose program is on PATH. None is started to find out."""
@@ -132,24 +139,3 @@ def _read_agent(table: Any, path: Path, name: str) -> LaneConfig:
     if downloads(argv):
         raise CrucibleError("error.agent_download", file=str(path), name=where, program=argv[0])
     return lane
-
-
-def _lane_on(server: Server, model: str) -> LaneConfig:
-    # A local server works through its requests in turn, and waiting for that is no timeout.
-    free = {"input_usd_per_million": 0.0, "output_usd_per_million": 0.0}
-    rest: dict[str, Any] = {"max_parallel": 1} | ({} if model.endswith("cloud") else free)
-    if server.api == "ollama":
-        return LaneConfig(model=f"ollama_chat/{model}", api_base=server.address, **rest)
-    return LaneConfig(model=model, url=server.address, **rest)
-
-
-async def _models_of(server: Server) -> list[str]:
-    ollama = server.api == "ollama"
-    path, listing, key = ("/api/tags", "models", "name") if ollama else ("/models", "data", "id")
-    try:
-        async with client_for(server.address) as client:
-            answer = await client.get(server.address + path, timeout=_PROBE_SECONDS)
-        names = [clean(entry[key]) for entry in answer.json()[listing]]
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError, OverflowError):
-        return []
-    return [name for name in names if not re.search("embed|rerank|minilm|bge-", name.lower())]

@@ -16,9 +16,20 @@ from crucible_tui.storage.files import read_toml, validated
 from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.processes import Child, python_module
 
-# A count of parameters, as in "135M" or "Qwen3-4B".
-_SIZE = re.compile(r"(?i)(?<![\d.])(\d+(?:\.\d+)?)([mb])(?![a-z\d])")
+# A count of parameters, as in "135M", "Qwen3-4B" or "8x7B".
+_SIZE = re.compile(r"(?i)(?<![\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)([mbt])(?![a-z\d])")
 _FEWEST_BILLIONS_FOR_FULL_PROMPTS = 4
+
+
+def billions_in(text: str) -> float | None:
+    """The count of parameters that a name gives, if it gives one."""
+    if size := _SIZE.search(text):
+        return int(size[1] or 1) * float(size[2]) * {"m": 1e-3, "b": 1, "t": 1e3}[size[3].lower()]
+    return None
+
+
+def needs_short_prompts(billions: float) -> bool:
+    return billions < _FEWEST_BILLIONS_FOR_FULL_PROMPTS
 
 
 class Model(Struct, frozen=True):
@@ -37,9 +48,7 @@ class Model(Struct, frozen=True):
         """As it is listed, or else by the size in its name. With neither, it is taken as small."""
         if self.small is not None:
             return self.small
-        size = _SIZE.search(self.name)
-        billions = float(size[1]) / (1000 if size[2] in "mM" else 1) if size else 0
-        return billions < _FEWEST_BILLIONS_FOR_FULL_PROMPTS
+        return needs_short_prompts(billions_in(self.name) or 0)
 
 
 class _Listing(Struct):

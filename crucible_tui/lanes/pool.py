@@ -8,12 +8,13 @@ import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
 from crucible_tui.core.lane import Capabilities, Lane, LaneError, LaneInfo
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.records import Tier
 from crucible_tui.core.text import fold, nearest
 from crucible_tui.lanes import prices
 from crucible_tui.lanes.acp import AcpLane
@@ -26,11 +27,20 @@ from crucible_tui.lanes.hosted import HostedLane, Worker
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.models import Model, ModelShelf, Progress
 from crucible_tui.lanes.programs import located, model_of, with_known_settings
+from crucible_tui.lanes.servers import (
+    OLLAMA_WINDOW,
+    ServedModel,
+    fitted_to,
+    is_on_ollama,
+    ollama_model_of,
+)
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
 
 EMBEDDED = "embedded"
-_EMBEDDED_WINDOW, _OLLAMA_WINDOW = 8192, 16_384
+_EMBEDDED_WINDOW = 8192
+# Each turn of an agent is a program that takes hundreds of megabytes.
+_IN_FLIGHT = {"embedded": 1, "acp": 3, "command": 3}
 # The embedded engine on a slow processor, and agents at work, are silent for long.
 _PATIENCE = {"embedded": 3, "acp": 5, "command": 5}
 
@@ -41,6 +51,12 @@ class LanePool:
         self.shelf = ModelShelf(paths)
         self.configured: dict[str, LaneConfig] = dict(config.lanes)
         self.discovered: dict[str, LaneConfig] = {}
+        # Models on a running server that discovery would not seat.
+        self.unfit: list[str] = []
+        # A provider's fast and strong models, as `anthropic:fast`. They are not among `names`.
+        self._tier_lanes: dict[str, LaneConfig] = {}
+        self._aliases: dict[str, str] = {}
+        self._ollama_models: dict[str, ServedModel] = {}
         self._lanes: dict[str, Lane] = {}
         self._worker: Worker | None = None
 
@@ -51,37 +67,89 @@ class LanePool:
     async def discover(self) -> None:
         if discovery_is_on():
             # A keyring is slow to open, and may wait for the user to unlock it.
-            found = await asyncio.to_thread(self.known.provider_lanes, self.keys)
-            found |= await self.known.server_lanes()
+            providers = await asyncio.to_thread(self.known.provider_lanes, self.keys)
+            served = await self.known.server_lanes()
+            found = providers | served.lanes
             found |= {n: lane for n, lane in self.known.agent_lanes().items() if n not in found}
             self.discovered = {n: lane for n, lane in found.items() if n not in self.configured}
+            self.unfit = served.unfit
+            self._aliases = {a: n for a, n in served.aliases.items() if n in self.discovered}
+            for name, lane in providers.items():
+                if self.discovered.get(name) is lane:
+                    self._add_tiers(name, lane)
+        await self.ask_ollama(self.configured)
+
+    def _add_tiers(self, name: str, lane: LaneConfig) -> None:
+        for tier in get_args(Tier):
+            model = self.known.providers[name].model_for(tier)
+            if model == lane.model:
+                self._aliases[f"{name}:{tier}"] = name
+            else:
+                self._tier_lanes[f"{name}:{tier}"] = replace(lane, model=model)
+
+    async def ask_ollama(self, names: Iterable[str]) -> bool:
+        """Learn the window and size of the Ollama models that the user named. True if any is new.
+
+        One that Ollama did not describe is asked about again next time, as it may be there by then.
+        """
+
+        async def ask(name: str) -> bool:
+            lane = self.config_of(name)
+            key = self.keys.get(lane.api_key_env) if lane.api_key_env else None
+            if model := await ollama_model_of(lane, key):
+                self._ollama_models[name] = model
+                if name in self._lanes:
+                    self._lanes[name] = self._build(self.info(name), self.config_of(name))
+            return model is not None
+
+        unasked = set(names) - self._ollama_models.keys() - self.discovered.keys()
+        on_ollama = [name for name in unasked if is_on_ollama(self._as_named(name))]
+        return any(await asyncio.gather(*map(ask, on_ollama)))
 
     @property
     def names(self) -> list[str]:
         """Configured lanes, then discovered ones."""
         return [*self.configured, *self.discovered]
 
+    def for_tier(self, name: str, tier: Tier) -> str:
+        """The lane that serves a tier on a discovered provider. Any other lane serves them all."""
+        return f"{name}:{tier}" if f"{name}:{tier}" in self._tier_lanes else name
+
+    def listed_as(self, name: str) -> str | None:
+        """The proper name of a lane that this machine has, in whatever case it is typed."""
+        proper = self._aliases | {n: n for n in [*self.names, *self._tier_lanes, EMBEDDED]}
+        return proper.get(name) or next((proper[n] for n in proper if fold(n) == fold(name)), None)
+
     def resolve(self, name: str) -> str:
         """The proper name of a lane, of the embedded model, or of a model that litellm knows."""
         name = name.strip()
-        if listed := next((n for n in [*self.names, EMBEDDED] if fold(n) == fold(name)), None):
-            return name if name in self.names else listed
+        if listed := self.listed_as(name):
+            return listed
         if name.startswith(f"{EMBEDDED}:"):
             source = name.partition(":")[2]
             local = self.paths.locate(source)
             return f"{EMBEDDED}:{local if source and os.path.exists(local) else source}"
         if "/" in name or prices.look_up(name):
             return name
-        close = ", ".join(nearest(name, [*self.names, EMBEDDED]))
+        close = ", ".join(nearest(name, [*self.names, *self._tier_lanes, EMBEDDED]))
         raise CrucibleError("error.unknown_lane", name=name, nearest=close)
 
-    def config_of(self, name: str) -> LaneConfig:
-        lane = self.configured.get(name) or self.discovered.get(name)
+    def _as_named(self, name: str) -> LaneConfig:
+        lane = self.configured.get(name) or self.discovered.get(name) or self._tier_lanes.get(name)
         if lane is None and name.partition(":")[0] == EMBEDDED:
             return LaneConfig(embedded=name.partition(":")[2])
-        if name in self.configured and lane and lane.kind in ("acp", "command"):
+        return lane or LaneConfig(model=name)
+
+    def config_of(self, name: str) -> LaneConfig:
+        lane = self._as_named(name)
+        if name in self.configured and lane.kind in ("acp", "command"):
             return with_known_settings(lane, self.known.agents)
-        lane = lane or LaneConfig(model=name)
+        if is_on_ollama(lane):
+            # The server that is asked about the model must be the one that litellm then calls.
+            address = os.environ.get("OLLAMA_API_BASE") or self.known.servers["ollama"].address
+            lane = replace(lane, api_base=lane.api_base or address)
+            model = self._ollama_models.get(name)
+            return fitted_to(model, lane) if model else lane
         provider = self.known.providers.get((lane.model or "").partition("/")[0])
         if provider and lane.kind == "litellm" and not (lane.api_key_env or lane.api_base):
             variable = next(filter(self.keys.get, provider.keys), provider.keys[0])
@@ -106,17 +174,17 @@ class LanePool:
         model = local.name if local else lane.model or model_of(self.argv_of(name))
         is_ollama = model.startswith("ollama") and not self.is_agent(name)
         listed = prices.listing_of(lane, model)
-        window = _OLLAMA_WINDOW if is_ollama else listed.get("max_input_tokens")
+        window = OLLAMA_WINDOW if is_ollama else listed.get("max_input_tokens")
         patience = _PATIENCE.get(lane.kind, 1)
         return LaneInfo(
             name,
             lane.kind,
             model,
             (lane.family or self.known.family_of(model)).lower(),
-            prices.price_of(lane, listed, is_ollama),
+            prices.price_of(lane, listed, is_ollama and not model.endswith("cloud")),
             lane.context_window or (_EMBEDDED_WINDOW if local else window),
             lane.max_tokens or listed.get("max_output_tokens"),
-            lane.max_parallel or (1 if local else None),
+            lane.max_parallel or _IN_FLIGHT.get(lane.kind),
             lane.timeout or self._config.timeout * patience,
             lane.first_word_timeout or self._config.first_word_timeout * patience,
             lane.max_tokens,

@@ -24,6 +24,7 @@ from crucible_tui.service.decisions import unread_in
 from crucible_tui.service.found_files import find_files, search
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.plan import Plan, make_plan
+from crucible_tui.service.seats import default_lane
 from crucible_tui.storage import context
 from crucible_tui.storage.config import Config
 from crucible_tui.storage.decision_log import DecisionLog
@@ -46,7 +47,10 @@ class Finding(Struct, frozen=True):
 
 
 class LaneReport(Struct, frozen=True):
-    """`problem` is why the lane is sure to fail, with its mend."""
+    """`problem` is why the lane is sure to fail, with its mend.
+
+    `tiers` holds a provider's other models, for the tiers that have one of their own.
+    """
 
     info: LaneInfo
     origin: Literal["configured", "discovered", "built_in"]
@@ -54,6 +58,7 @@ class LaneReport(Struct, frozen=True):
     key_source: Source | None
     needs_download: bool
     problem: Message | None
+    tiers: dict[str, LaneInfo]
 
 
 def lane_reports(pool: LanePool) -> list[LaneReport]:
@@ -82,6 +87,7 @@ def _report(pool: LanePool, name: str) -> LaneReport:
         source,
         not problem and bool(pool.missing_models([name])),
         problem,
+        {t: pool.info(lane) for t in get_args(Tier) if (lane := pool.for_tier(name, t)) != name},
     )
 
 
@@ -132,7 +138,13 @@ class Checkup:
             if self.installation:
                 self._seats(self.installation)
             if with_ping and self.installation:
-                self.findings += await asyncio.gather(*map(self._ping, self.lanes))
+                self.findings += await asyncio.gather(
+                    *(
+                        self._ping(lane, info.name)
+                        for lane in self.lanes
+                        for info in (lane.info, *lane.tiers.values())
+                    )
+                )
             elif self.installation:
                 self._add("ping", "note", Message.of("doctor.not_pinged"))
         finally:
@@ -154,6 +166,8 @@ class Checkup:
         if pool.discovered:
             found = Message.of("doctor.discovered", names=", ".join(pool.discovered))
             self._add("discovery", "ok", found)
+        if pool.unfit:
+            self._add("discovery", "note", Message.of("doctor.unfit", names=", ".join(pool.unfit)))
         providers = known.providers.values()
         unset = [key for p in providers if not any(map(pool.keys.get, p.keys)) for key in p.keys]
         servers = (item for item in known.servers.items() if item[0] not in pool.names)
@@ -203,7 +217,7 @@ class Checkup:
     def _seats(self, installation: Installation) -> None:
         for tier in get_args(Tier):
             with self.checking("debate"):
-                chosen = installation.setting(f"tiers.{tier}") or [*self._pool.names, EMBEDDED][0]
+                chosen = installation.setting(f"tiers.{tier}") or default_lane(installation, tier)
                 self.tiers[tier] = self._pool.resolve(str(chosen))
         for lane in installation.config.seats.values():
             with self.checking("debate"):
@@ -292,8 +306,7 @@ class Checkup:
         else:
             self._add("system", "note", Message.of("doctor.no_keyring"))
 
-    async def _ping(self, lane: LaneReport) -> Finding:
-        name = lane.info.name
+    async def _ping(self, lane: LaneReport, name: str) -> Finding:
         if lane.problem or lane.needs_download:
             return Finding("ping", "note", Message.of("doctor.ping_skipped", lane=name))
         try:

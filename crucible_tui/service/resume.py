@@ -40,7 +40,9 @@ def reseated(
             return installation.lanes.resolve(chosen)
         # A bare model name or hub address was the user's own choice only if they ran the session.
         named_outright = own and (seat.lane == seat.model or seat.lane.startswith(f"{EMBEDDED}:"))
-        if seat.lane in (*installation.lanes.names, EMBEDDED) or named_outright:
+        if listed := installation.lanes.listed_as(seat.lane):
+            return listed
+        if named_outright:
             return seat.lane
         raise CrucibleError("error.lane_gone", lane=seat.lane)
 

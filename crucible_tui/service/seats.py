@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.names import resolve_name
-from crucible_tui.core.records import Persona, Seat
+from crucible_tui.core.records import Persona, Seat, Tier
 from crucible_tui.formats.base import Role
 from crucible_tui.formats.request import SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
@@ -43,25 +43,29 @@ def assign_lanes(
     pins = pinned_seats(request, {role.id: role.persona for role in roles})
     seats: dict[str, Seat] = {}
     for role in sorted(roles, key=lambda role: bool(role.apart_from)):
+        tier = role.tier or role.persona.tier
         chosen = (
             pins.get(role.id)
             or role.lane
             or request.model
             or installation.config.seats.get(role.id)
-            or installation.setting(f"tiers.{role.tier or role.persona.tier}")
+            or installation.setting(f"tiers.{tier}")
         )
         taken = {seats[other].family for other in role.apart_from if other in seats}
         lane = (
-            installation.lanes.resolve(str(chosen)) if chosen else _first_lane(installation, taken)
+            installation.lanes.resolve(str(chosen))
+            if chosen
+            else default_lane(installation, tier, taken)
         )
         seats[role.id] = seat_on(installation, role, lane)
     return [seats[role.id] for role in roles]
 
 
-def _first_lane(installation: Installation, taken: set[str]) -> str:
+def default_lane(installation: Installation, tier: Tier, taken: Collection[str] = ()) -> str:
     """The first lane, or the first from another family. A small model is no second opinion."""
-    names = installation.lanes.names or [EMBEDDED]
-    infos = map(installation.lanes.info, names) if taken else ()
+    pool = installation.lanes
+    names = [pool.for_tier(name, tier) for name in pool.names] or [EMBEDDED]
+    infos = map(pool.info, names) if taken else ()
     apart = (
         info.name for info in infos if info.family not in taken and not info.capabilities.small
     )

@@ -44,6 +44,8 @@ class Service:
         """The plan, once its models are here and its cost is accepted. None if it was not."""
         await self.look_around(front)
         plan, lanes = planner(), self.installation.lanes
+        if await lanes.ask_ollama(plan.lanes):
+            plan = planner()
         while lanes.missing_models(plan.lanes):
             if not await front.fetch_models(plan, lanes):
                 return None

@@ -24,9 +24,10 @@ def _until(pattern, *arguments, **options):
 
 
 def _with_discovery(bench):
-    """Dummy keys, fake programs, and both servers moved to the scripted provider's own port."""
+    """Dummy keys, fake programs, and every server moved to the scripted provider's own port."""
     url = bench.provider.url
     servers = f'ollama = {{ api = "ollama", url = "{url}" }}\nlmstudio = {{ url = "{url}/v1" }}'
+    servers += f'\nllama-server = {{ api = "llama-server", url = "{url}/v1" }}'
     bench.write("discovery.toml", f"[servers]\n{servers}")
     for name in ("gemini", "codex", "goose"):
         bench.write(f"bin/{name}", "#!/bin/sh\n").chmod(0o755)

@@ -26,7 +26,8 @@ def servers(clean_environment, work_dir, monkeypatch, tmp_path):
         write_config(
             "discovery.toml",
             f'[servers]\nollama = {{ api = "ollama", url = "{work_dir.url}" }}\n'
-            f'lmstudio = {{ url = "{work_dir.url}/v1" }}\n{more}',
+            f'lmstudio = {{ api = "lmstudio", url = "{work_dir.url}/v1" }}\n'
+            f'llama-server = {{ api = "llama-server", url = "{work_dir.url}/llama/v1" }}\n{more}',
         )
 
     extend()

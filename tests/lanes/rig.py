@@ -141,6 +141,12 @@ class _Files(BaseHTTPRequestHandler):
         self.do_HEAD()
         self.wfile.write(self.server.files.get(self.path, b""))
 
+    def do_POST(self):
+        """Answers a question about a model with the file `PATH/MODEL`."""
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.path += f"/{body['model']}"
+        self.do_GET()
+
 
 class WorkDir(ThreadingHTTPServer):
     """Serves `files`, by path."""

@@ -1,4 +1,4 @@
-"""Discovery, with dummy keys and both servers moved to a port of the test's own."""
+"""Discovery, with dummy keys and every server moved to a port of the test's own."""
 
 import json
 from pathlib import Path
@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 from crucible_tui.core.messages import CrucibleError
-from crucible_tui.lanes.discovery import Server
+from crucible_tui.lanes.servers import Server
 from tests.lanes.rig import pool_of
 
 
 def offer(work_dir, ollama=(), lmstudio=()):
     work_dir.files["/api/tags"] = json.dumps({"models": [{"name": n} for n in ollama]}).encode()
+    work_dir.files |= {f"/api/show/{n}": b'{"capabilities": ["completion"]}' for n in ollama}
     work_dir.files["/v1/models"] = json.dumps({"data": [{"id": n} for n in lmstudio]}).encode()
 
 
@@ -37,17 +38,18 @@ async def test_a_server_gives_a_free_lane_for_each_family(servers, work_dir):
     infos = list(map(pool.info, pool.names))
     assert [(i.name, i.kind, i.model, i.family) for i in infos] == [
         ("ollama", "litellm", "ollama_chat/qwen3:8b", "qwen"),
-        ("ollama-meta", "litellm", "ollama_chat/llama3.2:3b", "meta"),
         ("lmstudio", "direct", "google/gemma-3-4b", "google"),
+        ("ollama-meta", "litellm", "ollama_chat/llama3.2:3b", "meta"),
     ]
     assert {info.price.of(1000, 1000) for info in infos} == {0}
 
 
 @pytest.mark.parametrize("answer", [b"<html>", b"[]", b'{"models": null, "data": [{"id": 3}]}'])
 async def test_something_else_on_the_port_is_no_lane(servers, work_dir, answer):
-    work_dir.files |= {"/api/tags": answer, "/v1/models": answer}
+    work_dir.files |= {"/api/tags": answer, "/v1/models": answer, "/llama/props": answer}
+    work_dir.files["/llama/v1/models"] = b'{"data": [{"id": "qwen3-8b"}]}'
     assert (await discovered()).names == []
-    assert len(work_dir.asked) == 2
+    assert len(work_dir.asked) == 3
 
 
 async def test_a_configured_lane_comes_first_and_keeps_its_name(servers, work_dir):

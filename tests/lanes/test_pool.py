@@ -13,10 +13,20 @@ def test_every_default_model_is_priced_in_litellms_table_and_has_a_known_maker()
     pool = pool_of()
     assert pool.known.providers
     for provider in pool.known.providers.values():
-        assert prices.look_up(provider.model).get("mode") == "chat", provider.model
-        info = pool.info(provider.model)
-        assert info.context_window and info.family in pool.known.families, provider.model
-        assert info.price and info.price.output > 0, provider.model
+        infos = [pool.info(provider.model_for(tier)) for tier in ("fast", "mid", "strong")]
+        for info in infos:
+            listed = prices.look_up(info.model)
+            assert listed.get("mode") == "chat" and "deprecation_date" not in listed, info.model
+            assert info.context_window and info.family in pool.known.families, info.model
+        rates = [info.price.output for info in infos]
+        assert 0 < rates[0] <= rates[1] <= rates[2], provider.model
+        assert len({info.family for info in infos}) == 1, provider.model
+
+
+def test_an_agent_has_three_calls_in_flight_unless_its_lane_says_otherwise():
+    pool = pool_of(a={"acp": ["a"]}, b={"command": ["b"]}, c={"acp": ["c"], "max_parallel": 8})
+    assert [pool.info(name).max_parallel for name in "abc"] == [3, 3, 8]
+    assert pool.info("openai/gpt-4o").max_parallel is None
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
 from crucible_tui.core.lane import LaneInfo
+from crucible_tui.core.records import Tier
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
 from crucible_tui.ui.base import available
@@ -122,9 +123,11 @@ async def pick_language(app: CrucibleApp) -> None:
         app.installation.remember("language", code)
 
 
-def lane_options(app: CrucibleApp) -> list[tuple[str, str]]:
+def lane_options(app: CrucibleApp, tier: Tier = "mid") -> list[tuple[str, str]]:
+    """Each lane and, before a provider's, the lane that it has for `tier`."""
     lanes = app.installation.lanes
-    names = dict.fromkeys([*lanes.names, "embedded"])
+    listed = [*lanes.names, "embedded"]
+    names = dict.fromkeys(one for name in listed for one in (lanes.for_tier(name, tier), name))
     return [(name, f"{name} — {_about(lanes.info(name), app.t)}") for name in names]
 
 

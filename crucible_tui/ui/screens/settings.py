@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from crucible_tui.core.records import Tier
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.dialogs.pickers import lane_options
@@ -16,7 +19,7 @@ from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.lines import fitted
 from crucible_tui.views.blocks import Heading, Line
 
-_TIERS = ("tiers.fast", "tiers.mid", "tiers.strong")
+_TIERS = {f"tiers.{tier}": tier for tier in get_args(Tier)}
 _LABEL_CELLS = 26
 
 
@@ -60,8 +63,11 @@ class SettingsScreen(Page):
                 "yes" if installation.setting("claude_context") else "no",
             ),
         } | {
-            tier: ([("", t("settings.first_lane")), *lanes], str(installation.setting(tier) or ""))
-            for tier in _TIERS
+            name: (
+                [("", t("settings.first_lane")), *lane_options(self.room, tier)],
+                str(installation.setting(name) or ""),
+            )
+            for name, tier in _TIERS.items()
         }
         for name, (options, value) in offers.items():
             label = fitted(Text(t(f"settings.{name}")), _LABEL_CELLS, pad=True).plain
