@@ -73,7 +73,7 @@ class Program(Struct, frozen=True):
                 folder = (
                     request.work_dir.folder.absolute() if request.work_dir else _empty_folder(stack)
                 )
-                child = await Child.start(argv, cwd=folder, env=env)
+                child = await Child.start(argv, cwd=folder, env=env, follow_strays=True)
             except (OSError, ValueError) as error:
                 raise fault("start", str(error)) from error
             stack.push_async_callback(child.stop)

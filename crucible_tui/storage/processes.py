@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import errno
 import os
+import secrets
+import shlex
 import shutil
 import signal
 import sys
@@ -13,10 +15,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from crucible_tui.storage import strays
+
 # The child leads a process group that also holds a watcher. The watcher waits on a pipe that only
 # this process can write to, so it wakes when this process ends for any reason, and ends the group.
 _GUARDED = (
-    '(trap \'\' TERM; read _ <"/dev/fd/$0"; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@"'
+    """(trap '' TERM; read _ <"/dev/fd/$0"; {last_act}; kill -9 0) </dev/null >/dev/null 2>&1 &"""
+    ' exec "$@"'
 )
 _GRACE_SECONDS = 0.5
 _LINGER_SECONDS = 2
@@ -38,10 +43,10 @@ def python_module(name: str, *arguments: str) -> list[str]:
 class Child:
     """A running program. Its standard error is drained, and the end of it kept for messages."""
 
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, mark: str | None = None) -> None:
         assert process.stdin and process.stdout
         self.process, self.stdin, self.stdout = process, process.stdin, process.stdout
-        self._errors = b""
+        self._errors, self._mark = b"", mark
         self._draining = asyncio.create_task(self._drain())
         self._group_ended = False
 
@@ -53,16 +58,23 @@ class Child:
         cwd: Path | None = None,
         env: Mapping[str, str | None] | None = None,
         merge_errors: bool = False,
+        follow_strays: bool = False,
     ) -> Child:
-        """`env` changes this process's environment. A value of None removes the variable."""
+        """`env` changes this process's environment. A value of None removes the variable.
+
+        With `follow_strays`, descendants that leave its process group end with it too.
+        """
         program = shutil.which(os.path.expanduser(argv[0]))
         if program is None:
             raise FileNotFoundError(errno.ENOENT, f"{argv[0]}: {os.strerror(errno.ENOENT)}")
         argv, inherited = [os.path.abspath(program), *argv[1:]], []
+        variables, mark, last_act = {**os.environ, **(env or {})}, None, ":"
+        if follow_strays:
+            mark = f"CRUCIBLE_CHILD_{secrets.token_hex(8)}"
+            variables[mark], last_act = "1", shlex.join(python_module(strays.__name__, mark))
         if os.name == "posix":
             inherited = [_lifeline()]
-            argv = ["/bin/sh", "-c", _GUARDED, str(_lifeline()), *argv]
-        variables = {**os.environ, **(env or {})}
+            argv = ["/bin/sh", "-c", _GUARDED.format(last_act=last_act), str(_lifeline()), *argv]
         process = await asyncio.create_subprocess_exec(
             *argv,
             stdin=asyncio.subprocess.PIPE,
@@ -74,7 +86,7 @@ class Child:
             pass_fds=inherited,
             limit=_LONGEST_LINE,
         )
-        return cls(process)
+        return cls(process, mark)
 
     async def _drain(self) -> None:
         while self.process.stderr and (data := await self.process.stderr.read(65536)):
@@ -108,10 +120,13 @@ class Child:
         """End the program and everything that it started."""
         try:
             if self.running:
+                # While it lives, even a descendant with an emptied environment can be traced.
+                self._end_strays()
                 self._signal(signal.SIGTERM)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self.exited(), _GRACE_SECONDS)
         finally:
+            self._end_strays()
             self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
             self._group_ended = True
             await self._release()
@@ -128,6 +143,10 @@ class Child:
                 self.stdin.transport.abort()
             # asyncio has no public way to close the pipes of a program that was not read out.
             self.process._transport.close()  # type: ignore[attr-defined]
+
+    def _end_strays(self) -> None:
+        if self._mark and not self._group_ended:
+            strays.end_strays(self._mark, self.process.pid)
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.real.installed import install_agents
+
 # Read now, since every test's environment is emptied before it runs.
 _ASKED_FOR = os.environ.get("CRUCIBLE_REAL_PROGRAMS") == "1"
 _KEPT_IN = os.environ.get("CRUCIBLE_REAL_FOLDER")
@@ -23,3 +25,9 @@ def install_folder(tmp_path_factory):
     folder = Path(_KEPT_IN).resolve() if _KEPT_IN else tmp_path_factory.mktemp("programs")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+@pytest.fixture(scope="session")
+def agent_path(install_folder):
+    """The folders to put on PATH for fresh copies of the agents."""
+    return install_agents(install_folder / "agents")
