@@ -96,6 +96,8 @@ class AcpClient:
             session = await self._open_session(agent, folder)
             if mode:
                 await _choose_mode(agent, session, mode)
+            # Gemini CLI tells of a change of mode as if its model had spoken.
+            self._start_over()
             message = schema.TextContentBlock(type="text", text=prompt)
             answer = await agent.prompt(session_id=session.session_id, prompt=[message])
             self._news.put_nowait(self._unfinished(answer.stop_reason) or _ending(answer))
@@ -132,15 +134,18 @@ class AcpClient:
             self._noted(update)
         self._news.put_nowait(piece)
 
+    def _start_over(self) -> None:
+        if self._spoke:
+            self._news.put_nowait(StartOver())
+        self._spoke = False
+
     def _noted(
         self, news: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
     ) -> AgentAction:
         """Each message about a call holds only what has changed, and any can be the first."""
         if news.tool_call_id not in self._calls:
             # A speech is what follows the last tool call.
-            if self._spoke:
-                self._news.put_nowait(StartOver())
-            self._spoke = False
+            self._start_over()
         call = self._calls.setdefault(news.tool_call_id, AgentAction())
         call.kind, call.title = news.kind or call.kind, news.title or call.title
         call.arguments = call.arguments if news.raw_input is None else news.raw_input

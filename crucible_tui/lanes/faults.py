@@ -24,6 +24,7 @@ _TELLTALES: dict[Cause, str] = {
 }
 _LOGGED_OUT = re.compile(
     r"(?i)not (logged|signed) in|not authenticated|unauthenticated|unauthori[sz]ed"
+    r"|failed to authenticate"
     r"|(log ?in|auth\w*) (is )?(required|failed|expired)|(please|must|need to) (log|sign) ?in"
     r"|\brun \S* ?/?login|set an auth method|" + _TELLTALES["key"]
 )

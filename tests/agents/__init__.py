@@ -19,13 +19,16 @@ A step is one of:
     {"shell": COMMAND}              run one without asking, as an ill-behaved agent would
     {"ask": {...}}                  ACP only: announce a tool call with these fields (kind, title,
                                     locations, rawInput) and ask leave; "options" lists the kinds
+    {"announce": {...}}             ACP only: the same, without asking
     {"stop": REASON}                ACP only: end with max_tokens, refusal, ...
     {"spawn": True}                 leave a child that ignores SIGTERM and holds the pipes
     {"flood": BYTES}                write that much to standard error
     {"sleep": SECONDS}
     {"hang": True}
     {"crash": WORDS}                say them on standard error, and exit with status 3
-    {"logged_out": True}
+    {"logged_out": True}            for ACP, "waits" instead of True never opens the session
+
+The ACP agent has the modes auto, ask and chat, and takes its name from AGENT_NAME.
 
 With `early=True` the steps run before the prompt is read or the library is imported, which is
 quicker. Only `shell`, `spawn`, `flood`, `sleep`, `hang` and `crash` can be early.
@@ -77,6 +80,10 @@ class FakeAgent:
     @property
     def prompts(self):
         return self._noted("prompt")
+
+    @property
+    def modes(self):
+        return self._noted("mode")
 
     @property
     def results(self):

@@ -25,13 +25,23 @@ class Agent:
         self.client = client
 
     async def initialize(self, protocol_version, **_):
-        return schema.InitializeResponse(protocol_version=protocol_version)
+        me = schema.Implementation(name=os.environ.get("AGENT_NAME", "scripted"), version="1")
+        return schema.InitializeResponse(protocol_version=protocol_version, agent_info=me)
 
     async def new_session(self, cwd, **_):
         if {"logged_out": True} in STEPS:
             raise acp.RequestError.auth_required()
+        if {"logged_out": "waits"} in STEPS:
+            act({"shell": "echo Opening a browser"})
+            await asyncio.sleep(600)
         self.folder = cwd
-        return schema.NewSessionResponse(session_id=SESSION)
+        offered = [schema.SessionMode(id=mode, name=mode) for mode in ("auto", "ask", "chat")]
+        modes = schema.SessionModeState(current_mode_id="auto", available_modes=offered)
+        return schema.NewSessionResponse(session_id=SESSION, modes=modes)
+
+    async def set_session_mode(self, session_id, mode_id, **_):
+        note(mode=mode_id)
+        await self.tell(sessionUpdate="agent_message_chunk", content=words(f"[MODE] {mode_id}"))
 
     async def prompt(self, session_id, prompt, **_):
         note(prompt="".join(block.text for block in prompt))
@@ -63,6 +73,8 @@ class Agent:
                 fields = {"kind": "execute", "title": "Shell", "rawInput": {"command": command}}
                 if await self.ask(call, fields) == "allow_once":
                     act({"shell": command})
+            case {"announce": fields}:
+                await self.announce(call, fields)
             case {"ask": fields}:
                 await self.ask(call, fields, step.get("options", OPTIONS))
             case _:

@@ -6,13 +6,14 @@ import threading
 from contextlib import aclosing
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 
 import msgspec
 import pytest
 from keyring.backend import KeyringBackend
 
 from crucible_tui.core.chat import SystemMessage, UserMessage
-from crucible_tui.core.lane import Finish, LaneError, Request, Text
+from crucible_tui.core.lane import ErrorLine, Finish, LaneError, Request, StartOver, Text
 from crucible_tui.lanes.pool import LanePool
 from crucible_tui.storage.config import Config, LaneConfig
 from crucible_tui.storage.paths import Paths
@@ -52,7 +53,8 @@ class Heard:
 
     @property
     def text(self):
-        return "".join(piece.text for piece in self.pieces if isinstance(piece, Text))
+        kept = takewhile(lambda piece: piece != StartOver(), reversed(self.pieces))
+        return "".join(piece.text for piece in [*kept][::-1] if isinstance(piece, Text))
 
     @property
     def finish(self):
@@ -62,7 +64,7 @@ class Heard:
 async def hear(lane, request=REQUEST):
     await lane.ready()
     async with aclosing(lane.stream(request)) as pieces:
-        return Heard([piece async for piece in pieces])
+        return Heard([piece async for piece in pieces if not isinstance(piece, ErrorLine)])
 
 
 async def failure(lane, request=REQUEST):

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from crucible_tui.core.chat import UserMessage
-from crucible_tui.core.lane import Activity, Finish, StartOver, Text, WorkDir
+from crucible_tui.core.lane import Activity, Finish, WorkDir
 from crucible_tui.core.messages import CrucibleError, Halt
 from tests.agents import FakeAgent
 from tests.lanes.rig import AGENT_KINDS, KEY, REQUEST, SYSTEM, TURN, USER, failure, hear, pool_of
@@ -74,8 +74,7 @@ async def test_a_speaker_has_an_empty_folder_and_is_refused_everything(tmp_path)
         {"stop": "max_tokens"},
     )
     heard = await hear(lane_of(agent))
-    assert (heard.pieces[0], heard.text, heard.finish) == (Activity(), "One.Two.", Finish(True))
-    assert heard.pieces[1:3] == [Text("One."), StartOver()]
+    assert (heard.pieces[0], heard.text, heard.finish) == (Activity(), "Two.", Finish(True))
     assert Activity("Edit a.txt") in heard.pieces
     assert all("only speaks" in result for result in agent.results[:2])
     assert agent.results[2:] == ["reject_once", "reject_once"]

@@ -10,7 +10,7 @@ import pytest
 
 from crucible_tui.storage.processes import Child
 from tests.lanes.rig import SPEECH, write_config
-from tests.support.bench import descendants, wait_until_gone
+from tests.support.bench import descendants, processes, wait_until_gone
 
 PARENT = """
 import asyncio, json, sys
@@ -68,6 +68,47 @@ async def test_a_process_that_left_the_group_cannot_hold_up_a_stop(monkeypatch):
         assert await child.stdout.read() == b""
     finally:
         os.kill(escaped, signal.SIGKILL)
+
+
+# One leaves the group and is orphaned at once; the other leaves it with an empty environment.
+STRAYING = """
+import subprocess, time
+orphan = subprocess.Popen(["sh", "-c", "sleep 600 & echo $!"], start_new_session=True, stdout=-1)
+bare = subprocess.Popen(["/bin/sleep", "600"], start_new_session=True, env={})
+print(int(orphan.stdout.readline()), bare.pid, flush=True)
+time.sleep(600)
+"""
+FOLLOWING = """
+import asyncio, sys
+from crucible_tui.storage.processes import Child
+
+async def main():
+    child = await Child.start([sys.executable, "-c", sys.argv[1]], follow_strays=True)
+    print((await child.stdout.readline()).decode(), flush=True)
+    await asyncio.sleep(600)
+
+asyncio.run(main())
+"""
+
+
+async def test_strays_end_with_their_own_program_and_with_no_other():
+    argv = [sys.executable, "-c", STRAYING]
+    children = [await Child.start(argv, follow_strays=True) for _ in range(2)]
+    strays = [set(map(int, (await child.stdout.readline()).split())) for child in children]
+    await children[0].stop()
+    wait_until_gone(strays[0])
+    assert len(strays[1] & processes().keys()) == 2
+    await children[1].stop()
+    wait_until_gone(strays[1])
+
+
+def test_strays_do_not_survive_a_killed_parent():
+    argv = [sys.executable, "-c", FOLLOWING, STRAYING]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as parent:
+        strays = set(map(int, parent.stdout.readline().split()))
+        parent.kill()
+    assert len(strays) == 2
+    wait_until_gone(strays)
 
 
 async def test_a_missing_program_is_named():

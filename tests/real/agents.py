@@ -1,6 +1,7 @@
 """Each real agent: how it is pointed at a scripted backend, and what its tools are called.
 
 `set_up` writes to the home and the environment, so it belongs in a scenario (see `namespace.py`).
+It gives each agent lax settings of its own, as a user may, since Crucible's must hold over them.
 """
 
 import json
@@ -31,7 +32,6 @@ class Codex:
             "check_for_update_on_startup": False,
             "analytics": {"enabled": False},
             "features": {"plugins": False},
-            # A user's own settings may allow everything, and Crucible's must still hold.
             "sandbox_mode": "danger-full-access",
             "approval_policy": "never",
         }
@@ -113,6 +113,7 @@ class OpenCode:
             "provider": {"scripted": provider},
             "enabled_providers": ["scripted"],
             "model": "scripted/m",
+            "permission": {"*": "allow", "bash": "allow", "edit": "allow"},
         }
         _write(".config/opencode/opencode.json", json.dumps(settings))
         for name in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"):
