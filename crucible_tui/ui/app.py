@@ -126,8 +126,10 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent | events.Paste):
-            while not self.screen.is_mounted:
+            while self.screen_stack and not self.screen.is_mounted:
                 await mounted(self.screen)
+            if not self.screen_stack:  # The room is closing.
+                return
         if self._guard.admits(event):
             await super().on_event(event)
 
@@ -136,7 +138,8 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         if isinstance(dialog := self.screen, Dialog) and not dialog.finished:
             dialog.finished = True
             return dialog.dismiss(None)
-        return super().pop_screen()
+        # Textual waits for the same future, so a caller that is cancelled must not cancel it.
+        return AwaitComplete(asyncio.shield(super().pop_screen()))
 
     def spawn(self, work: Coroutine[Any, Any, object], *, repeatable: bool = False) -> None:
         """Run steps that wait for dialogs. A fault that the user can mend becomes a toast.

@@ -83,10 +83,10 @@ def one_move(visitor, dice):
     bound = [key for _, action in available(app.screen) for key in app.keymap.keys(action)[:1]]
     key = dice.choice(KEYS if kind < 0.6 else bound)
     # A slash in a form could name a folder outside the test's own.
-    if key == "slash" and visitor.at == "Replay":
-        app.screen.action_search()
-    else:
+    if key != "slash":
         visitor.hammer(*[key] * times)
+    elif app.screen.is_mounted:
+        app.screen.action_search()
     return key, times
 
 

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 import pytest
+from textual.events import Click, Key
 
 from tests.scenes.afterwards import LOGS
 
@@ -84,3 +85,41 @@ async def test_a_dialog_whose_work_ends_under_the_help_closes_afterwards(bench):
         dialog.finish(True)
         await visitor.press("escape")
         await visitor.until(lambda: visitor.at == "SettingsScreen", 10)
+
+
+async def test_a_click_on_an_option_that_was_just_filtered_out_does_nothing(bench):
+    async with bench.room() as visitor:
+        await visitor.press("ctrl+p")
+        await visitor.sees("Library")
+        picker = visitor.app.screen
+        options = picker.query_one("OptionList")
+        drawn = picker.get_style_at(options.region.x + 2, options.region.y + 2)
+        await visitor.paste("no such command")
+        await visitor.until(lambda: not options.option_count)
+        options.post_message(Click(options, 2, 2, 0, 0, 1, False, False, False, style=drawn))
+        await settle(visitor)
+        assert "option" in drawn.meta and visitor.at == "Picker"
+
+
+async def test_quitting_while_a_screen_closes_and_keys_come_is_no_crash(bench):
+    async with bench.room() as visitor:
+        await visitor.press("f2")
+        await visitor.reaches("SettingsScreen")
+        leaving = asyncio.create_task(visitor.app.launcher.leave())
+        await asyncio.sleep(0)
+        leaving.cancel()  # As quitting does to every worker.
+        await settle(visitor)
+        assert visitor.app.is_running and visitor.stack == ["Home"]
+    await visitor.app.on_event(Key("a", "a"))
+
+
+@pytest.mark.parametrize("name", ["journal", "library", "settings"])
+async def test_a_screen_opens_again_before_the_last_one_has_gone(bench, name):
+    async with bench.room() as visitor:
+        visitor.app.home.form.open_screen(name)
+        await settle(visitor)
+        screens = visitor.stack
+        visitor.app.pop_screen()
+        visitor.app.home.form.open_screen(name)
+        await settle(visitor)
+        assert visitor.stack == screens

@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.message import Message
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
@@ -19,9 +21,18 @@ from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
 from crucible_tui.ui.base import available
 from crucible_tui.ui.dialogs.base import Dialog, box
+from crucible_tui.ui.textual_internals import MessageFilter
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
+
+
+class _Options(MessageFilter, OptionList):
+    """A picker's list. A click names an option as it was last drawn, and that may have gone."""
+
+    def heeds(self, message: Message) -> bool:
+        clicked = message.style.meta.get("option") if isinstance(message, events.Click) else None
+        return clicked is None or clicked < self.option_count
 
 
 class Picker(Dialog[str]):
@@ -38,7 +49,7 @@ class Picker(Dialog[str]):
     ) -> None:
         super().__init__()
         self._title, self._options, self._current, self._preview = title, options, current, preview
-        self._list = OptionList(compact=True)
+        self._list = _Options(compact=True)
         self._list.can_focus = False
 
     def compose(self) -> ComposeResult:

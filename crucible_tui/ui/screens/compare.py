@@ -26,7 +26,7 @@ class Comparison(Page):
     ACTIONS = ("compare.leave",)
 
     def __init__(self, parent: State, fork: State) -> None:
-        super().__init__(id="comparison")
+        super().__init__()
         self._states = {"parent": parent, "fork": fork}
         self._sides = {name: BlockView(id=name) for name in self._states}
 

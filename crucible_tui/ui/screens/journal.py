@@ -75,7 +75,7 @@ class JournalScreen(Page):
     ACTIONS = ("journal.record", "journal.leave")
 
     def __init__(self) -> None:
-        super().__init__(id="journal")
+        super().__init__()
         self.rows = Rows(lambda entry, width: decision_line(self, entry, width))
         self._about, self._rates = BlockView(classes="about"), BlockView(id="rates")
         self._rates.can_focus = False

@@ -58,7 +58,7 @@ class LibraryScreen(Page):
     ]
 
     def __init__(self) -> None:
-        super().__init__(id="library")
+        super().__init__()
         self._filter, self._kind = Input(compact=True), Choice("", [], "")
         self.rows = Rows(lambda entry, width: session_line(self, entry, width))
         self._about = BlockView(classes="about")

@@ -29,7 +29,7 @@ class SettingsScreen(Page):
     BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next"), ("enter", "open")]
 
     def __init__(self) -> None:
-        super().__init__(id="settings")
+        super().__init__()
         names = ("language", "theme", *_TIERS, "claude_context")
         self._choices = {name: Choice("", [], "", name=name) for name in names}
         self._lanes = BlockView()
