@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.bench import Bench
+from tests.support.limited import SkippingClock
 
 settings.register_profile(
     "seeded",
@@ -50,6 +51,8 @@ def clean_environment(tmp_path, monkeypatch):
     time.tzset()
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setattr("crucible_tui.engine.caller.RETRY_PAUSE", 0.01)
+    monkeypatch.setattr("crucible_tui.engine.pace.CLOCK", clock := SkippingClock())
+    monkeypatch.setattr("crucible_tui.engine.caller.listen", clock.listen)
     monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 0)
 
 

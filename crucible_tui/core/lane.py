@@ -16,9 +16,13 @@ LaneKind = Literal["direct", "litellm", "embedded", "acp", "command"]
 Cause = Literal[
     "key", "credit", "model", "request", "rate", "server", "connection", "silence", "cut",
     "empty", "refused", "start", "crashed", "login", "too_big", "stopped", "unreadable", "capped",
-    "denied", "no_speech",
+    "denied", "no_speech", "busy", "quota", "not_pulled", "over_cap", "all_thinking",
 ]  # fmt: skip
-_NOT_RETRIED = {"denied", "key", "credit", "model", "start", "login", "too_big", "stopped"}
+_NOT_RETRIED = {
+    "key", "credit", "model", "start", "login", "too_big", "stopped", "quota", "not_pulled",
+    "denied", "over_cap", "all_thinking",
+}  # fmt: skip
+LimitKind = Literal["reply", "credit", "window", "minute"]
 TURN_HEADER = "X-Crucible-Turn"
 
 
@@ -139,19 +143,35 @@ class Finish(Struct, frozen=True):
 Piece = Text | ToolCall | Activity | StartOver | ErrorLine | Finish
 
 
+class TokenLimit(Struct, frozen=True):
+    """A limit that a refusal names.
+
+    `reply` and `credit` limit the cap on a reply. `window` and `minute` limit the prompt and that
+    cap together.
+    """
+
+    kind: LimitKind
+    tokens: int
+
+
 class LaneError(Exception):
-    """`detail` is the provider's own word, clean and with no key in it."""
+    """A call that failed. `detail` is the provider's own word, clean and with no key in it."""
 
     def __init__(self, cause: Cause, detail: str = "", retry_after: float | None = None) -> None:
         super().__init__(cause, detail)
         self.cause, self.detail, self.retry_after = cause, detail, retry_after
+        # The provider turned the call away for now, and waiting will mend that.
+        self.temporary = False
+        self.limit: TokenLimit | None = None
+        # What the advice for its cause needs, such as a model's name.
+        self.values: dict[str, str] = {}
 
     @property
     def worth_retrying(self) -> bool:
         return self.cause not in _NOT_RETRIED
 
     def message(self, lane: str) -> Message:
-        return Message.of(f"fault.{self.cause}", lane=lane, detail=self.detail)
+        return Message.of(f"fault.{self.cause}", lane=lane, detail=self.detail, **self.values)
 
 
 class Lane(Protocol):

@@ -67,5 +67,5 @@ class Strings:
             return clean(self(message.key, **values))
         detail = f" ({values['detail']})" if values.get("detail") else ""
         mend = message.key.replace("fault.", "mend.")
-        advice = f" {self(mend)}" if self.has(mend) else ""
+        advice = f" {self(mend, **values)}" if self.has(mend) else ""
         return clean(f"{self(message.key, **values)}{detail}.{advice}")

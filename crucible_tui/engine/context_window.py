@@ -11,7 +11,7 @@ from crucible_tui.core.lane import LaneError, LaneInfo
 from crucible_tui.core.prompt import CUT_MARK, Material, Prompt
 from crucible_tui.core.text import estimate_tokens
 
-_ROOM_FOR_REASONING = 8000
+ROOM_FOR_THINKING = 8000
 _FEWEST_TOKENS, _REMARK_TOKENS = 60, 20
 
 
@@ -26,10 +26,12 @@ def expected_tokens(words: int, language: str) -> int:
     return int(words * (2 if language == "en" else 3.5)) + 60
 
 
-def fit(prompt: Prompt, lane: LaneInfo, words: int, language: str) -> Fitted:
+def fit(
+    prompt: Prompt, lane: LaneInfo, words: int, language: str, thinking: int = ROOM_FOR_THINKING
+) -> Fitted:
     expected = expected_tokens(words, language)
     # A grammar starts the reply at once, with no reasoning before it.
-    reasoning = 0 if lane.capabilities.grammar else _ROOM_FOR_REASONING
+    reasoning = 0 if lane.capabilities.grammar else thinking
     most = lane.reply_tokens or 2 * expected + reasoning
     most = min(most, lane.max_output or most)
     if lane.context_window is None:

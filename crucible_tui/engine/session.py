@@ -25,16 +25,21 @@ class LiveTurn(Struct):
     phase: str
     kind: TurnKind
     to: str | None = None
-    stage: Literal["waiting", "thinking", "speaking", "retrying"] = "waiting"
+    stage: Literal["waiting", "thinking", "speaking", "retrying", "paused", "loading"] = "waiting"
     pieces: list[str] = field(default_factory=list)
     doing: list[str] = field(default_factory=list)
     # What a silent agent last wrote to standard error.
     error_line: str = ""
+    # Why it is retrying, paused or loading.
     error: Message | None = None
     retry_at: float = 0.0
     # A tool loop's replies are for the tools, so a pane shows only what it is `doing`.
     quiet: bool = False
     started: float = field(default_factory=time.time)
+
+    @property
+    def held_up_by(self) -> Message | None:
+        return self.error if self.stage in ("retrying", "paused", "loading") else None
 
     @property
     def seconds_to_retry(self) -> int:
@@ -47,6 +52,8 @@ class Session:
         self.state = State(began, events)
         self.live: dict[str, LiveTurn] = {}
         self.listeners: list[Callable[[Event], None]] = []
+        # Told why a lane is waited for, and for how many seconds if that is known.
+        self.on_wait: Callable[[Message, int | None], None] = lambda why, seconds: None
         self.write_fault: Message | None = None
         # What is being waited for that is not a turn, such as verify.
         self.chore: Message | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from crucible_tui.core.floor import Cue, Reader, Reading
 from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Exchange, Material
-from crucible_tui.core.quotations import check_speech
+from crucible_tui.core.quotations import Source, check_speech
 from crucible_tui.core.records import Turn
 from crucible_tui.core.speech import missing_headings, read_speech
 from crucible_tui.core.text import one_line
@@ -50,7 +51,7 @@ def _with_quotable(cue: Cue, caller: Caller, lane: Lane, *, own: bool) -> Cue:
     """Offer a lane that guides its model by a grammar the sentences that it may quote."""
     if not lane.info.capabilities.guided:
         return cue
-    sources = caller.fitted(cue, lane.info).prompt.sources
+    sources = caller.fitted(cue, lane).prompt.sources
     turns = [source for source in sources if not source.file]
     rivals = [source for source in turns if source.seat != cue.seat]
     said = said_in(turns if own else rivals or turns)
@@ -96,11 +97,14 @@ async def rule(
     """Ask for JSON, and once more if it has faults. The first answer is logged, as it was paid."""
     cue = replace(cue, shape=replace(cue.shape, schema=reader.schema))
     cue = _with_quotable(cue, caller, lane, own=True)
-    shown = caller.fitted(cue, lane.info).prompt.sources
+
+    def shown() -> Sequence[Source]:
+        """A call can show that the lane takes less than was thought."""
+        return caller.fitted(cue, lane).prompt.sources
 
     async def read(text: str) -> Reading:
         await reader.look_up(text)
-        return reader.read(text, shown)
+        return reader.read(text, shown())
 
     async def call(asked: Cue) -> Reply:
         reply = await caller.call(lane, asked, live)
@@ -126,7 +130,7 @@ async def rule(
         key=lambda option: (option[1].ruling is None, bool(option[1].void), len(option[1].faults)),
     )
     if reading.ruling is None and not reading.void:
-        text, reading = second.text, reader.last_resort(second.text, shown) or reading
+        text, reading = second.text, reader.last_resort(second.text, shown()) or reading
     return _standing(live, cue, lane, text, reading, usage=second.usage)
 
 

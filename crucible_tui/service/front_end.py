@@ -43,5 +43,8 @@ class FrontEnd:
     def on_event(self, event: Event, state: State) -> None:
         """An event has been recorded."""
 
+    def on_wait(self, why: Message, seconds: int | None) -> None:
+        """A lane is paused for so many seconds, or is loading. It is not recorded."""
+
     async def answer(self, question: UserQuestion) -> Answer:
         return question.answer()

@@ -89,6 +89,7 @@ class OpenSession:
             self.close()
             raise
         self.runner = Runner(self.session, installation.lanes.__getitem__, front.answer, workspace)
+        self.session.on_wait = front.on_wait
         self.session.listeners.append(lambda event: front.on_event(event, self.state))
 
     def _workspace(self) -> LiveCodeWorkspace | None:

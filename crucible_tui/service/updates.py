@@ -19,7 +19,7 @@ from crucible_tui.storage.paths import Paths
 from crucible_tui.views import blocks
 from crucible_tui.views.result import TurnResult, turn_result
 
-UpdateKind = Literal["plan", "download", "opened", "turn", "notice"]
+UpdateKind = Literal["plan", "download", "opened", "turn", "notice", "wait"]
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,10 @@ class Narrator(FrontEnd):
     def on_open(self, state: State) -> None:
         self._state = state
         self._send("opened", self.t("cli.opened", id=state.id))
+
+    def on_wait(self, why: Message, seconds: int | None) -> None:
+        words = self.rendered(why)
+        self._send("wait", self.t("wait.for", why=words, seconds=seconds) if seconds else words)
 
     def on_event(self, event: events.Event, state: State) -> None:
         if isinstance(event, events.Noticed):

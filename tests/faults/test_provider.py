@@ -119,7 +119,8 @@ def test_a_fault_is_named_and_resume_finishes(
         goes_on = victim == "speaker" and name not in ("loop", "relay")
         assert result.status == (0 if goes_on else 1), result.err
         assert any(f"Lane {lane}: {cause}" in result.err for lane in ("lab", "other"))
-        assert max(map(hit.count, hit)) == (1 if fault == "401" else 2)
+        tries = max(map(hit.count, hit))
+        assert tries > 2 if fault == "429" else tries == (1 if fault == "401" else 2)
         answered = {asked for asked in bench.asked if asked not in hit}
         assert finished_turns(bench.logs[0]).keys() == answered
         if goes_on:

@@ -1,6 +1,7 @@
 """The direct and the litellm lanes give the same account of the same fault."""
 
 import asyncio
+import json
 import os
 import signal
 import socket
@@ -58,7 +59,7 @@ async def test_a_status_is_named_and_not_retried_here(lane, provider, status, ca
         (400, "Your credit balance is too low", "credit"),
         (429, "insufficient_quota", "credit"),
         (400, "prompt is too long: 9000 tokens", "too_big"),
-        (503, "upstream refused the connection", "server"),
+        (503, "upstream refused the connection", "busy"),
     ],
 )
 async def test_the_words_of_an_error_can_refine_its_status(lane, provider, status, words, cause):
@@ -177,3 +178,13 @@ async def test_a_killed_litellm_child_fails_its_call_and_is_started_again(lane, 
     assert caught.value.cause == "crashed" and caught.value.worth_retrying
     assert (await hear(lane)).text == SPEECH
     assert worker.service.child.process.pid != first
+
+
+@pytest.mark.parametrize("kind", ["direct"])
+async def test_an_overload_is_one_whether_or_not_the_stream_has_begun(kind, lane, provider):
+    overloaded = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    provider.instead = lambda _: (529, "Overloaded")
+    assert await ending(lane) == "busy"
+    last = ("event: error\n" if kind == "anthropic" else "") + f"data: {json.dumps(overloaded)}\n\n"
+    provider.instead = lambda _: [events(kind)[0], last]
+    assert await ending(lane) == "busy"

@@ -74,7 +74,7 @@ def test_giving_ground_is_noticed_and_needs_a_real_quotation(bench):
     assert "✗ unverified quotation" in bench.run("resume", "--plain").out
 
 
-@pytest.mark.parametrize("fault", ["500", "429", "cut", "stall", "empty"])
+@pytest.mark.parametrize("fault", ["500", "cut", "stall", "empty"])
 def test_a_fault_is_retried_once_and_then_is_a_named_gap(bench, fault):
     bench.configure(top="timeout = 1")
     bench.script("opening/1/critic", fault=fault)

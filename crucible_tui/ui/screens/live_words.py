@@ -42,6 +42,8 @@ def unseen_work(session: Session, t: Strings, colours: Colours) -> Text | None:
         if live.kind != "speech":
             stage = t(f"stage.{live.stage}", seconds=live.seconds_to_retry)
             words = t("room.working", who=t.seat(live.seat, seats), stage=stage)
+            if live.held_up_by:
+                words += f" · {t.render(live.held_up_by)}"
             return Text(f"◈ {words}", colours.ink("cyan"))
     return None
 

@@ -25,7 +25,14 @@ from crucible_tui.ui.widgets.lines import fitted, spread, strip_of
 from crucible_tui.views import blocks as b
 
 _LEVELS = "▁▂▃▄▅▆▇█"
-_STAGE_GLYPHS = {"waiting": "◌", "thinking": "⋯", "speaking": "▸", "retrying": "↻"}
+_STAGE_GLYPHS = {
+    "waiting": "◌",
+    "thinking": "⋯",
+    "speaking": "▸",
+    "retrying": "↻",
+    "paused": "◌",
+    "loading": "◌",
+}
 _ROWS_FOR_STATUS = (7, 18)
 _HISTORY_SHOWN = 5
 
@@ -61,10 +68,8 @@ def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> 
     if live:
         seconds = live.seconds_to_retry
         words = f"{_STAGE_GLYPHS[live.stage]} {t(f'stage.{live.stage}', seconds=seconds)}"
-        hue = {"retrying": "amber", "speaking": standing.seat.persona.color}.get(
-            live.stage, "muted"
-        )
-        return Text().append(words, colours.ink(hue))
+        hues = {"retrying": "amber", "paused": "amber", "speaking": standing.seat.persona.color}
+        return Text().append(words, colours.ink(hues.get(live.stage, "muted")))
     if turn is None:
         return Text().append(f"◌ {t('stage.waiting')}", colours.ink("muted"))
     if turn.ruling:
@@ -129,8 +134,8 @@ class Pane(BlockView):
     def _blocks(self) -> list[Drawable]:
         turn, live, t = self.standing.turn, self.standing.live, self.t
         self._speech = None
-        if live and live.stage == "retrying" and live.error:
-            return [b.Line(t.render(live.error), tone="warn")]
+        if live and (why := live.held_up_by):
+            return [b.Line(t.render(why), tone="muted" if live.stage == "loading" else "warn")]
         if live and (live.pieces or live.doing or live.error_line):
             steps = filter(None, [*live.doing[-40:], live.error_line])
             doing: list[Drawable] = [b.Line(step, tone="muted") for step in steps]
