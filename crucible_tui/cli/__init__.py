@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from crucible_tui.cli.console import (
@@ -19,6 +20,7 @@ from crucible_tui.cli.console import (
     open_room,
     prepare_streams,
 )
+from crucible_tui.cli.foresight import needs_litellm
 from crucible_tui.core.messages import CrucibleError
 
 
@@ -29,6 +31,16 @@ def _start_quickly() -> None:
     atexit.register(gc.freeze)
 
 
+def _start_litellm_if_needed(invocation: Invocation) -> None:
+    """It takes seconds to load, which it can spend while the command itself loads and plans."""
+    # The command reports a broken config, if it needs one.
+    with suppress(CrucibleError):
+        if sys.argv[1:] and needs_litellm(sys.argv[1:], invocation.installation()):
+            from crucible_tui.lanes import head_start  # It loads asyncio.
+
+            head_start.launch(head_start.LITELLM_WORKER)
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command with these arguments, or the process's own, and exit with its status."""
     if arguments is None:
@@ -36,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     prepare_streams()
     invocation = Invocation()
     try:
+        if arguments is None:
+            _start_litellm_if_needed(invocation)
         status = _run(sys.argv[1:] if arguments is None else arguments, invocation)
     except CrucibleError as error:
         invocation.complain(error.message)

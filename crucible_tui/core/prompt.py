@@ -59,6 +59,11 @@ class Material(Struct, frozen=True):
         return replace(self, text=head + CUT_MARK + tail)
 
 
+def parts_of(user_text: str) -> list[str]:
+    """A prompt's user text, cut after each material. No material can hold the closing tag."""
+    return [part for part in re.split(r"(?<=\n</material>\n\n)", user_text) if part]
+
+
 class Exchange(Struct, frozen=True):
     """An earlier reply of the model's in this turn, and the results of the tools that it called.
 

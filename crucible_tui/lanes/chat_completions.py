@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import AsyncGenerator, Callable
+import re
+from collections.abc import AsyncGenerator, Callable, Collection, Sequence, Set
 from contextlib import aclosing
 from typing import Any
 
@@ -18,26 +19,40 @@ from crucible_tui.core.chat import (
     ToolResult,
     UserMessage,
 )
-from crucible_tui.core.lane import Capabilities, LaneError, Piece, Request
+from crucible_tui.core.lane import Activity, Capabilities, Finish, LaneError, Piece, Request, Text
 from crucible_tui.core.text import clean
 from crucible_tui.core.text_calls import without_tools
-from crucible_tui.lanes.faults import fault
+from crucible_tui.lanes.endings import finish_of
+from crucible_tui.lanes.faults import fault, keep_secret
+from crucible_tui.lanes.prompt_cache import PromptCache
+from crucible_tui.lanes.refusals import CACHE_MARKS, SYSTEM_ROLE, refused_part
+from crucible_tui.storage.config import LaneConfig
 
 Body = dict[str, Any]
 Send = Callable[[Body], AsyncGenerator[Piece, None]]
+_SECRET_NAME = re.compile(r"(?i)auth|key|token|secret|password|credential|cookie|signature")
 
 
 class Dialect:
-    """The requests that one server takes. It learns which parameters to stop sending."""
+    """The requests that one server takes. It learns which parts to stop sending."""
 
-    def __init__(self, capabilities: Capabilities) -> None:
-        able = {"tools": capabilities.tools, "response_format": capabilities.schemas}
+    def __init__(self, capabilities: Capabilities, *, cache_marks: bool = False) -> None:
+        able = {
+            "tools": capabilities.tools,
+            "response_format": capabilities.schemas,
+            CACHE_MARKS: cache_marks,
+        }
         self._refused = {name for name, can in able.items() if not can}
+        self._cache = PromptCache()
 
-    def body(self, request: Request) -> Body:
-        cap = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        in_text = "tools" in self._refused
-        messages = without_tools(request.messages, request.tools) if in_text else request.messages
+    def body(self, request: Request, also_without: Set[str] = frozenset()) -> Body:
+        refused = self._refused | also_without
+        cap = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
+        messages: Sequence[ChatMessage] = request.messages
+        if "tools" in refused:
+            messages = without_tools(messages, request.tools)
+        if SYSTEM_ROLE in refused:
+            messages = _without_system(messages)
         body: Body = {
             "messages": [_on_the_wire(message) for message in messages],
             "stream": True,
@@ -49,36 +64,76 @@ class Dialect:
         if request.shape.schema:
             schema = {"name": "ruling", "schema": request.shape.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return {name: value for name, value in body.items() if name not in self._refused}
+        return {name: value for name, value in body.items() if name not in refused}
 
-    async def stream(self, request: Request, send: Send) -> AsyncGenerator[Piece, None]:
+    async def stream(
+        self, request: Request, send: Send, options: Collection[str] = ()
+    ) -> AsyncGenerator[Piece, None]:
+        """A part is given up for good only once the server has answered without it."""
+        dropped: set[str] = set()
         while True:
-            body, begun = self.body(request), False
+            body, begun = self.body(request, dropped), False
+            sent = {*body, SYSTEM_ROLE, CACHE_MARKS} - self._refused - dropped
+            pieces = self._cache.stream(body, send) if CACHE_MARKS in sent else send(body)
+            if request.shape.schema and "response_format" in sent:
+                pieces = _with_misplaced_json(pieces, request.shape.schema)
             try:
-                async with aclosing(send(body)) as pieces:
+                async with aclosing(pieces):
                     async for piece in pieces:
                         begun = True
+                        self._refused |= dropped
                         yield piece
             except LaneError as error:
-                if begun or not (name := _culprit(body, error)):
+                if begun or not (part := refused_part(error, sent, options)):
                     raise
-                self._refused.add(name)
+                dropped.add(part)
             else:
                 return
 
 
-def _culprit(body: Body, error: LaneError) -> str | None:
-    complaint = error.detail
-    if error.cause != "request":
-        # llama.cpp refuses tools with a 500, and OpenRouter with a 404.
-        refuses_tools = error.cause in ("server", "model") and "tool" in complaint.lower()
-        return "tools" if refuses_tools and "tools" in body else None
-    if "max_tokens" in body and "max_completion_tokens" in complaint:
-        return "max_tokens"
-    if "stream_options" in body and "stream_options" in complaint:
-        return "stream_options"
-    # Servers word these refusals in too many ways to match.
-    return next((name for name in ("response_format", "tools") if name in body), None)
+def keep_secrets_of(lane: LaneConfig) -> None:
+    """Have the keys among a lane's headers and options hidden, should a server repeat them."""
+    for name, value in [*lane.headers.items(), *lane.options.items()]:
+        if isinstance(value, str) and (
+            _SECRET_NAME.search(name)
+            or (name in lane.headers and re.fullmatch(r"[\w=+-]{16,}", value))
+        ):
+            keep_secret(value.strip())
+            keep_secret(value.strip().rpartition(" ")[2])  # What follows "Bearer" or "Basic".
+
+
+def _without_system(messages: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
+    match messages:
+        case [SystemMessage(rules), UserMessage(text), *later]:
+            return [UserMessage(f"{rules}\n\n{text}"), *later]
+    return messages
+
+
+async def _with_misplaced_json(
+    pieces: AsyncGenerator[Piece, None], schema: Body
+) -> AsyncGenerator[Piece, None]:
+    """LM Studio can hold a model's thinking to the schema, and then leave the reply empty."""
+    thought, spoke = "", False
+    async with aclosing(pieces):
+        async for piece in pieces:
+            if isinstance(piece, Activity) and len(thought) < limits.REPLY_CHARACTERS:
+                thought += piece.thought
+            elif isinstance(piece, Text):
+                spoke = spoke or bool(piece.text.strip())
+            elif isinstance(piece, Finish) and not spoke and _is_only_an_answer(thought, schema):
+                yield Text(thought)
+            yield piece
+
+
+def _is_only_an_answer(thought: str, schema: Body) -> bool:
+    """Real thinking has words around its JSON, or fields that nobody asked for."""
+    try:
+        fields = json.loads(thought, strict=False).keys()
+    except (ValueError, AttributeError, RecursionError):
+        return False
+    return bool(fields) and set(schema.get("required", ())) <= fields <= set(
+        schema.get("properties", ())
+    )
 
 
 def _on_the_wire(message: ChatMessage) -> Body:
@@ -132,6 +187,11 @@ class CallFragments:
         self._length += 1 + len(name) + len(arguments)
         if self._length > 2 * limits.REPLY_CHARACTERS:
             raise fault("unreadable", f"tool calls of over {self._length} characters")
+
+    def ending(self, reason: str, usage: Body) -> list[Piece]:
+        """The last pieces of a reply that ended for this reason: its calls, and its Finish."""
+        finish = finish_of(reason, usage)
+        return [*self.calls(truncated=finish.truncated), finish]
 
     def calls(self, *, truncated: bool) -> list[ToolCall]:
         """A call with no arguments needs none, unless the reply was cut off before them."""

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from crucible_tui.lanes import head_start
 from crucible_tui.lanes.faults import fault
 from crucible_tui.storage.processes import Child, python_module
 
@@ -35,7 +36,8 @@ class HelperProcess:
 
     async def _start(self, arguments: tuple[str, ...]) -> dict[str, Any]:
         try:
-            self.child = child = await Child.start(python_module(self._module, *arguments))
+            argv = python_module(self._module, *arguments)
+            self.child = child = await head_start.take(self._module) or await Child.start(argv)
         except OSError as error:
             raise fault("start", str(error)) from error
         line = b""

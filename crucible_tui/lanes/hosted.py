@@ -12,17 +12,17 @@ from urllib.parse import quote
 from crucible_tui.core.lane import (
     TURN_HEADER,
     Activity,
-    Finish,
     LaneError,
     LaneInfo,
     Piece,
     Request,
     Text,
 )
-from crucible_tui.lanes.chat_completions import Body, CallFragments, Dialect
+from crucible_tui.lanes.chat_completions import Body, CallFragments, Dialect, keep_secrets_of
 from crucible_tui.lanes.faults import fault, http_fault
 from crucible_tui.lanes.helper_process import HelperProcess
 from crucible_tui.lanes.keys import Keys
+from crucible_tui.lanes.prompt_cache import takes_marks
 from crucible_tui.storage.config import LaneConfig
 
 _UNREACHABLE = re.compile(r"(?i)connection error|cannot connect|connect call failed|refused")
@@ -55,14 +55,10 @@ class Worker:
                     yield Activity(thought=message["thinking"])
                 elif "error" in message:
                     raise _fault_of(message)
-                elif message["end"] == "content_filter":
-                    raise fault("refused", message["end"])
                 else:
                     if message["end"]:
-                        truncated = message["end"] == "length"
-                        for made in fragments.calls(truncated=truncated):
-                            yield made
-                        yield Finish(truncated, *message["tokens"])
+                        for piece in fragments.ending(message["end"], message["usage"]):
+                            yield piece
                     return
             raise fault("crashed", child.last_words if child else "")
         finally:
@@ -85,22 +81,29 @@ class HostedLane:
     def __init__(self, info: LaneInfo, config: LaneConfig, keys: Keys, worker: Worker) -> None:
         self.info = info
         self._config, self._keys, self._worker = config, keys, worker
-        self._dialect = Dialect(info.capabilities)
+        self._dialect = Dialect(info.capabilities, cache_marks=takes_marks(info))
+        keep_secrets_of(config)
 
     async def ready(self) -> None:
         await self._worker.service.greeting()
 
     def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
-        fixed: Body = {"model": self.info.model}
+        options = self._config.options
+        headers = {name: value.strip() for name, value in self._config.headers.items()}
+        fixed: Body = {"model": self.info.model, "options": options}
         if key := self._keys.require(self._config.api_key_env):
             fixed["api_key"] = key
         if self._config.api_base:
             fixed["api_base"] = self._config.api_base
-            fixed["extra_headers"] = {TURN_HEADER: quote(request.turn)}
+            headers[TURN_HEADER] = quote(request.turn)
+        if headers:
+            fixed["extra_headers"] = headers
         if self.info.model.startswith("ollama"):
             # Ollama would cut the prompt to its small default window and say nothing.
             fixed["num_ctx"] = self.info.context_window
-        return self._dialect.stream(request, lambda body: self._worker.stream(fixed | body))
+        return self._dialect.stream(
+            request, lambda body: self._worker.stream(fixed | body), options
+        )
 
     async def close(self) -> None:
         await self._worker.service.close()

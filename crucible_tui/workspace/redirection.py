@@ -148,8 +148,10 @@ class Redirection:
         mirror = self._scratch / "imported"
         for compiled in mirror.rglob("*.pyc"):
             source = compiled.with_name(compiled.name.partition(".")[0] + ".py")
-            if name := self._in_checkout("/" / source.relative_to(mirror)):
-                yield name
+            # The mirror leaves out the drive, on Windows.
+            for drive in {checkout.anchor for checkout in self._checkouts}:
+                if name := self._in_checkout(drive / source.relative_to(mirror)):
+                    yield name
 
 
 def _expanded(word: str) -> str:

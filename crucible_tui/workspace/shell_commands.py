@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,13 +19,21 @@ OUTPUT_BYTES = 16_000
 _LAST_OUTPUT_SECONDS = 0.1
 
 
+def _shell() -> str:
+    """Git for Windows comes with an sh, and leaves it off the PATH."""
+    if shutil.which("sh") or not (git := shutil.which("git")):
+        return "sh"
+    beside_git = (folder / "bin" / "sh.exe" for folder in Path(git).resolve().parents[:3])
+    return str(next(filter(Path.is_file, beside_git), "sh"))
+
+
 async def run_command(
     command: str, folder: Path, time_limit: float, variables: Mapping[str, str | None]
 ) -> Check:
     # Should the worktree lose its .git file, git must not find some repository further up.
     ceiling = {"GIT_CEILING_DIRECTORIES": os.path.realpath(folder.parent)}
     try:
-        argv = ["sh", "-c", command]
+        argv = [_shell(), "-c", command]
         env = {**variables, **unaimed(ceiling)}
         child = await Child.start(argv, cwd=folder, env=env, merge_errors=True)
     except (OSError, ValueError) as error:

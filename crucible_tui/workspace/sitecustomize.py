@@ -53,7 +53,7 @@ class WorktreeFinder:
 
     def _copied_from(self, origin: str) -> str | None:
         """The changed file of which this is an older copy, as `pip install .` leaves one."""
-        module = origin.partition(_INSTALLED)[2]
+        module = origin.partition(_INSTALLED)[2].replace(os.sep, "/")
         for name in self._changed:
             if module and f"/{name}".endswith(f"/{module}"):
                 own = os.path.join(self._worktree, name)

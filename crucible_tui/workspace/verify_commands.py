@@ -21,6 +21,9 @@ _NAMES = {
 }
 _NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _MAKE_RULE = re.compile(r"^([\w. -]+?)\s*::?(?![:=])", re.MULTILINE)
+# Git's sh on Windows calls C:/ "/c/", which Python there can't open. Nor has it a `python3`.
+_HERE, _PYTHON = ("$(pwd -W)", "python") if os.name == "nt" else ("$PWD", "python3")
+_IN_AN_ENVIRONMENT = ("bin/python", "Scripts/python.exe")
 Commands = dict[str, str]
 
 
@@ -57,7 +60,7 @@ def _python(root: Path) -> Commands:
     python = _interpreter(root)
     # The project may not be installed, or only as a copy.
     if _has(root, "src/*.py", "src/*/*.py"):
-        python = f'PYTHONPATH="$PWD/src:$PYTHONPATH" {python}'
+        python = f'PYTHONPATH="{_HERE}/src{os.pathsep}$PYTHONPATH" {python}'
     commands = {}
     if configured("mypy", "mypy.ini", ".mypy.ini"):
         own = "\n".join([settings, _text(root / "mypy.ini"), _text(root / ".mypy.ini")])
@@ -74,7 +77,7 @@ def _python(root: Path) -> Commands:
         runner = _unittest(root, tests) or "pytest -q"
         commands["tests"] = f"{python} -m {runner}"
     if configured("ruff", "ruff.toml", ".ruff.toml"):
-        alone = shutil.which("ruff") and not _environment(root)
+        alone = shutil.which("ruff") and not _own_python(root)
         commands["lint"] = "ruff check ." if alone else f"{_interpreter(root)} -m ruff check ."
     elif configured("flake8", ".flake8"):
         commands["lint"] = f"{_interpreter(root)} -m flake8"
@@ -92,17 +95,18 @@ def _unittest(root: Path, tests: list[Path]) -> str | None:
     return f"unittest discover -s {shlex.quote(folder.relative_to(root).as_posix())}"
 
 
-def _environment(root: Path) -> Path | None:
+def _own_python(root: Path) -> Path | None:
     folders = [root / ".venv", root / "venv"]
     if active := os.environ.get("VIRTUAL_ENV"):
         folders.append(root / active)
-    return next((folder for folder in folders if os.path.exists(folder / "bin/python")), None)
+    places = (folder / name for folder in folders for name in _IN_AN_ENVIRONMENT)
+    return next(filter(os.path.exists, places), None)
 
 
 def _interpreter(root: Path) -> str:
-    if environment := _environment(root):
-        return shlex.quote(str(environment / "bin/python"))
-    return "uv run python" if _has(root, "uv.lock") and shutil.which("uv") else "python3"
+    if python := _own_python(root):
+        return shlex.quote(python.as_posix())
+    return "uv run python" if _has(root, "uv.lock") and shutil.which("uv") else _PYTHON
 
 
 def _node(root: Path) -> Commands:

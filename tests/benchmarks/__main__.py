@@ -17,6 +17,7 @@ BENCHMARKS = {
     measure.__name__: measure
     for measure in (
         *(starting.first_frame, starting.to_verdict, starting.first_request),
+        *(starting.litellm_to_verdict, starting.litellm_to_request),
         *(running.council, running.key_press, running.memory, running.idle),
         *(afterwards.replay, afterwards.library, prompts.growth, prompts.reuse),
         *(embedded.overhead, code_race),

@@ -1,11 +1,12 @@
 """From the launch to the first frame, the first request and the verdict."""
 
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
 
-from tests.benchmarks.rig import Screen, arguing, clean_bench, medians, run
+from tests.benchmarks.rig import CRUCIBLE, Screen, arguing, clean_bench, medians, run
 from tests.support.bench import QUESTION
 
 BARE = """
@@ -16,6 +17,25 @@ class Bare(App):
         yield Static("What are you deciding")
 Bare().run()
 """
+BARE_CALL = """
+import asyncio, os, sys
+os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True")
+import litellm
+async def call():
+    messages = [{"role": "user", "content": "Ready?"}]
+    async for _ in await litellm.acompletion(
+        model=sys.argv[1], api_base=sys.argv[2], api_key="dummy", messages=messages, stream=True
+    ):
+        pass
+asyncio.run(call())
+"""
+HOSTED_MODEL = "anthropic/claude-sonnet-4-6"
+
+
+def _on_a_litellm_lane(bench):
+    lane = f'model = "{HOSTED_MODEL}"\napi_base = "{bench.provider.url}"\napi_key_env = "KEY"'
+    bench.write("config.toml", f"[lanes.hosted]\n{lane}")
+    os.environ["KEY"] = "dummy"
 
 
 def _until(pattern, *arguments, **options):
@@ -61,12 +81,39 @@ def to_verdict():
         yield title, seconds / 4.5, "×", 1.2, f"{seconds:.2f} s"
 
 
+def litellm_to_verdict():
+    with clean_bench(first=0.5, stream=1.0) as bench:
+        _on_a_litellm_lane(bench)
+        [seconds] = medians(3, lambda: run("debate", QUESTION, "--rounds=2"))
+    title = "Launch to verdict on a litellm lane, against the provider's 4.5 s"
+    yield title, seconds / 4.5, "×", None, f"{seconds:.2f} s"
+
+
+def litellm_to_request():
+    with clean_bench() as bench:
+        _on_a_litellm_lane(bench)
+
+        def until_a_request(*command):
+            bench.provider.requests.clear()
+            launched = time.time()
+            subprocess.run(command, check=True, capture_output=True)
+            return bench.provider.requests[0].started - launched
+
+        script = sys.executable, "-c", BARE_CALL, HOSTED_MODEL, bench.provider.url
+        bare, ours = medians(
+            3,
+            lambda: until_a_request(*script),
+            lambda: until_a_request(*CRUCIBLE, "debate", QUESTION, "--rounds=1"),
+        )
+    title = "Launch to first request on a litellm lane, against a bare script that calls litellm"
+    yield title, ours / bare, "×", 1.1, f"{ours:.2f} s against {bare:.2f} s"
+
+
 def first_request():
     def once():
         with clean_bench(first=0.5) as bench:
-            lane = f'model = "anthropic/claude-sonnet-4-6"\napi_base = "{bench.provider.url}"'
-            bench.write("config.toml", f'[lanes.hosted]\n{lane}\napi_key_env = "KEY"')
-            with Screen(env=os.environ | {"KEY": "dummy"}) as screen:
+            _on_a_litellm_lane(bench)
+            with Screen() as screen:
                 screen.shows("deciding")
                 screen.type(QUESTION).wait(10)
                 pressed = time.time()

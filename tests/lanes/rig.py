@@ -98,6 +98,7 @@ class _Recording(Handler):
         data = self.rfile.read(int(self.headers["Content-Length"]))
         body = json.loads(data)
         self.server.bodies.append(body)
+        self.server.paths.append(self.path)
         self.server.headers.append(self.headers)
         answer = self.server.instead(body)
         if answer is None:
@@ -118,7 +119,7 @@ class Provider(StandIn):
     def __init__(self):
         super().__init__([{"turn": "", "text": SPEECH}])
         self.RequestHandlerClass = _Recording
-        self.bodies, self.headers = [], []
+        self.bodies, self.headers, self.paths = [], [], []
         self.instead = lambda body: None
 
     def fail(self, fault, times=None):

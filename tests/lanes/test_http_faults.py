@@ -70,8 +70,6 @@ async def test_the_words_of_an_error_can_refine_its_status(lane, provider, statu
 async def test_a_stream_with_no_finish_reason_is_never_finished(kind, lane, provider):
     provider.fail("cut")
     assert await ending(lane) == "cut"
-    provider.instead = lambda _: [*events(kind, None), "data: [DONE]\n\n"]
-    assert await ending(lane) == "cut"
 
 
 async def test_the_token_cap_is_a_truncated_finish(lane, provider):

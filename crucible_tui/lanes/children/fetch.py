@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from crucible_tui.lanes import network
 from crucible_tui.lanes.children.channel import Channel
 
 _SMALL_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
@@ -72,6 +73,7 @@ def _install(channel: Channel, source: Path, target: Path) -> None:
 def main(repository: str, file: str, destination: str) -> None:
     channel, target = Channel(), Path(destination)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    network.apply_to_this_process()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
