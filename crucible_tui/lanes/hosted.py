@@ -69,12 +69,16 @@ class Worker:
 def _fault_of(message: dict[str, Any]) -> LaneError:
     detail, status = message["error"], message["status"]
     status = status if isinstance(status, int) else 500
+    error = http_fault(status, detail, message["retry_after"])
+    # litellm gives 503 to any stream that breaks, so only the body can tell an overload.
+    if http_fault(500, detail).temporary:
+        return error
     # litellm gives 500 to a server that it never reached. Any other status is the server's own.
     if (status >= 500 and message["begun"]) or (status == 500 and _UNREACHABLE.search(detail)):
         return fault("cut" if message["begun"] else "connection", detail)
     if status >= 500 and re.search(r"(?i)api[_ ]key", detail):
         return fault("key", detail)
-    return http_fault(status, detail, message["retry_after"])
+    return error
 
 
 class HostedLane:

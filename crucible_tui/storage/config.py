@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from crucible_tui.core.lane import LaneKind
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.storage.files import read_toml, validated
+from crucible_tui.storage.lane_options import check_options
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Dollars = Annotated[float, Meta(ge=0)]
@@ -119,6 +120,7 @@ def read_lane(table: Any, path: Path, name: str) -> LaneConfig:
         problem = "error.lane_key_name"
     if problem:
         raise CrucibleError(problem, file=str(path), name=where)
+    check_options(lane.options, lane.headers, path, where)
     return lane
 
 

@@ -178,7 +178,6 @@ async def test_a_killed_litellm_child_fails_its_call_and_is_started_again(lane, 
     assert worker.service.child.process.pid != first
 
 
-@pytest.mark.parametrize("kind", ["direct"])
 async def test_an_overload_is_one_whether_or_not_the_stream_has_begun(kind, lane, provider):
     overloaded = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
     provider.instead = lambda _: (529, "Overloaded")
