@@ -62,7 +62,9 @@ class Dialect:
         if request.tools:
             body["tools"] = [{"type": "function", "function": t.declaration} for t in request.tools]
         if request.shape.schema:
-            schema = {"name": "ruling", "schema": request.shape.schema}
+            # OpenAI enforces only a strict schema, and takes only a closed one as strict.
+            closed = request.shape.schema.get("additionalProperties") is False
+            schema = {"name": "ruling", "schema": request.shape.schema, "strict": closed}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return {name: value for name, value in body.items() if name not in refused}
 
