@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from crucible_tui.core.events import LOG_VERSION
 from tests.sessions.test_resume import cut_and_resume, fix_ruling
 from tests.support import formats
 from tests.support.formats import NAMES
@@ -54,7 +55,9 @@ def test_it_can_be_exported_replayed_questioned_and_forked(bench, name, tmp_path
     assert log.read_bytes() == before
 
 
-@pytest.mark.parametrize("file", sorted(STORED.glob("*/*.jsonl")), ids=lambda file: file.stem)
+@pytest.mark.parametrize(
+    "file", sorted(STORED.glob("*/*.jsonl")), ids=lambda f: f"{f.parent.name}-{f.stem}"
+)
 def test_a_session_that_an_earlier_release_stored_opens_whole(bench, file):
     """These files are never made again. A new format version adds a folder."""
     then = json.loads(file.with_suffix(".json").read_text("utf-8"))
@@ -70,5 +73,5 @@ def test_a_session_that_an_earlier_release_stored_opens_whole(bench, file):
         assert bench.run("export", file, "--to", kind).status == 0
 
 
-def test_each_format_has_a_stored_session():
-    assert {file.stem for file in STORED.glob("1/*.jsonl")} == set(NAMES)
+def test_each_format_has_a_stored_session_of_this_version():
+    assert {file.stem for file in STORED.glob(f"{LOG_VERSION}/*.jsonl")} == set(NAMES)
