@@ -47,7 +47,8 @@ LABEL_TAG = re.compile(
 )
 # Backticks that close on the same line are a code span, not a fence.
 FENCE = re.compile(r"\s{0,3}(`{3,}+(?!.*`)|~{3,})")
-BLOCKQUOTE = re.compile(r"\s{0,8}(?:[-*+] +)?(?:> ?)+")
+# ">50% of users" is a comparison, and its sign must not be taken for a quotation's.
+BLOCKQUOTE = re.compile(r"\s{0,8}(?:[-*+] +)?(?:>(?![=\d$€£₩]) ?)+")
 LIST_MARKER = re.compile(r"(?P<indent> *)(?P<marker>[-*+•]|\d{1,3}[.)]) +")
 _WRAPPED = re.compile(r"```(?:markdown|md|text)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL | re.IGNORECASE)
 _UNFINISHED_TAG = re.compile(r"\**\[[A-Z_ ]{0,20}\d{0,3}\Z")

@@ -104,3 +104,8 @@ def test_clean_text_is_safe_and_stays_as_it_is(text):
     cleaned = clean(text)
     assert not set(cleaned) & set("\x1b\r\x00\x9b\u202e")
     assert clean(cleaned.encode().decode()) == cleaned
+
+
+def test_more_than_is_no_quotation():
+    found = blockquotes("- >50% of users left.\n>=3 is enough.\n\n> 50% of users left.")
+    assert [quote.lines for quote in found] == [("50% of users left.",)]

@@ -24,9 +24,7 @@ _INLINE = re.compile(
     r"|(?<![\w*])\*(?P<italic>[^*\s][^*]{0,600}?)(?<!\s)\*(?!\*)|\\(?P<escaped>[*_\[\]`#>])",
     re.IGNORECASE,
 )
-_HEADING = re.compile(r" {0,3}#{1,6} +")
-_MORE_THAN = re.compile(r"[^>]*>[=$₩€£\d]")
-# A fence is not drawn unless it has more than a language's name after it.
+_HEADING = re.compile(r" {0,3}# A fence is not drawn unless it has more than a language's name after it.
 _BARE_FENCE = re.compile(rf"{FENCE.pattern}\s*[\w+#.-]*\s*", re.ASCII)
 # Wrapping is redone for the line that is growing, so a line without end is taken in pieces.
 # A piece starts at a word, since a sign there would be read as a list's or a quotation's.
@@ -99,7 +97,7 @@ def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
     colours = pen.colours
     if in_code:
         return _wrapped(Text(line, colours.ink("cyan")), pen, Text("  "))
-    if (marker := BLOCKQUOTE.match(line)) and not _MORE_THAN.match(line):
+    if marker := BLOCKQUOTE.match(line):
         bar = Text("▌", colours.ink("border"))
         words = inline(line[marker.end() :], colours)
         words.stylize_before(colours.ink("muted", italic=True))
