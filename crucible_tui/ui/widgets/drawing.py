@@ -24,7 +24,8 @@ _INLINE = re.compile(
     r"|(?<![\w*])\*(?P<italic>[^*\s][^*]{0,600}?)(?<!\s)\*(?!\*)|\\(?P<escaped>[*_\[\]`#>])",
     re.IGNORECASE,
 )
-_HEADING = re.compile(r" {0,3}# A fence is not drawn unless it has more than a language's name after it.
+_HEADING = re.compile(r" {0,3}#{1,6} +")
+# A fence is not drawn unless it has more than a language's name after it.
 _BARE_FENCE = re.compile(rf"{FENCE.pattern}\s*[\w+#.-]*\s*", re.ASCII)
 # Wrapping is redone for the line that is growing, so a line without end is taken in pieces.
 # A piece starts at a word, since a sign there would be read as a list's or a quotation's.
