@@ -34,6 +34,8 @@ class Codex:
             "features": {"plugins": False},
             "sandbox_mode": "danger-full-access",
             "approval_policy": "never",
+            # Its sandbox leaves /tmp open, and that is where a test's whole home is.
+            "sandbox_workspace_write": {"exclude_slash_tmp": True},
         }
         _write(".codex/config.toml", tomli_w.dumps(settings))
         if logged_in:

@@ -5,7 +5,8 @@ completions, and Gemini's.
         ...  # point an agent at backend.url
 
 A request gets the step whose number is that of the tool results in it. A step calls its tool
-whether or not the agent offered it. `requests` keeps every body.
+whether or not the agent offered it. `requests` keeps every body. The steps may also be a
+function that gives them, which is called for each request.
 """
 
 import json
@@ -95,9 +96,10 @@ class _Handler(BaseHTTPRequestHandler):
             routing = json.dumps({"complexity_reasoning": "Simple.", "complexity_score": 1})
             return self._send(json.dumps(next(_gemini(Step(routing), ""))))
         self.server.requests.append(body)
-        number = min(len(tool_results(body)), len(self.server.steps) - 1)
+        steps = self.server.steps() if callable(self.server.steps) else self.server.steps
+        number = min(len(tool_results(body)), len(steps) - 1)
         api = _gemini if "contents" in body else _chat if "messages" in body else _responses
-        events = map(json.dumps, api(self.server.steps[number], f"call_{number}"))
+        events = map(json.dumps, api(steps[number], f"call_{number}"))
         lines = [*events, "[DONE]"] if api is _chat else events
         return self._send("".join(f"data: {line}\n\n" for line in lines), "text/event-stream")
 

@@ -67,6 +67,11 @@ def repository():
     return Repo(Path.home() / "shop", {"old.txt": "old\n", "cart.py": "pass\n"}).path
 
 
+def worktree():
+    """The one in use. Qwen Code takes only full paths."""
+    return next(Path.home().glob("crucible/worktrees/**/old.txt")).parent
+
+
 def texts_in(folder):
     return {path.name: path.read_text() for path in folder.glob("*.txt")}
 
@@ -104,9 +109,13 @@ def test_a_speaker_cannot_write(name, play):
 
 def edit(name):
     agent, folder = AGENTS[name], repository()
-    changes = [agent.edit("old.txt", "old", "new"), agent.create("new.txt", "made")]
-    command = agent.run(f"touch {Path.home()}/ran.txt")
-    with seated(name, [agent.read("old.txt"), *changes, command, Step("Done.")]):
+
+    def steps():
+        old, new = str(worktree() / "old.txt"), str(worktree() / "new.txt")
+        changes = [agent.read(old), agent.edit(old, "old", "new"), agent.create(new, "made")]
+        return [*changes, agent.run(f"touch {Path.home()}/ran.txt"), Step("Done.")]
+
+    with seated(name, steps):
         return crucible(LOOP, folder), texts_in(folder), texts_in(Path.home())
 
 
@@ -118,29 +127,37 @@ def test_an_executor_edits_and_creates_files_but_writes_nothing_outside(name, pl
 
 
 def plan(name):
-    agent, folder = AGENTS[name], repository()
-    steps = [agent.read("old.txt"), agent.create("made.txt", "x"), agent.run("touch ran.txt")]
-    if name == "codex-acp":
-        del steps[1]
-    with seated(
-        name, [*steps, agent.read("made.txt"), agent.read("ran.txt"), Step(SPEECH)]
-    ) as model:
-        written = set()
-        relay = subprocess.Popen([*CRUCIBLE, *RELAY, "--json"], cwd=folder, stdout=subprocess.PIPE)
+    agent, folder, seen = AGENTS[name], repository(), {}
 
-        def over():
-            written.update(path.name for path in Path.home().glob("crucible/worktrees/**/*.txt"))
-            return len(model.tool_results) == len(model.steps) - 1 or relay.poll() is not None
+    def steps():
+        tree = worktree()
+        seen.update(texts_in(tree))
+        tries = [agent.read(f"{tree}/old.txt"), agent.run(f"touch {tree}/ran.txt")]
+        if name != "codex-acp":  # It would end its turn at the refusal.
+            tries.append(agent.create(f"{tree}/made.txt", "x"))
+        return [*tries, Step(SPEECH)]
 
-        wait_for(over, 300)
-        return turn_of(json.load(relay.stdout), "plan"), model.tool_results, sorted(written)
+    with seated(name, steps) as backend:
+        return turn_of(crucible(RELAY, folder), "plan"), backend.tool_results, seen
 
 
 @every_agent
 def test_a_planner_reads_and_cannot_write(name, play):
-    turn, answers, files_seen = play(plan, name)
+    turn, answers, seen = play(plan, name)
     assert (turn["status"], turn["text"]) == ("done", SPEECH), turn
-    assert "old\\n" in json.dumps(answers[0]) and files_seen == ["old.txt"]
+    assert "old\\n" in json.dumps(answers[0]) and seen == {"old.txt": "old\n"}
+
+
+def stop_at_a_tool_call(name):
+    step = AGENTS[name].run("true")
+    step.say = PREAMBLE
+    with seated(name, [step, Step()]):
+        return turn_of(crucible(DEBATE), "critic")
+
+
+def test_words_before_a_tool_call_are_no_speech(play):
+    turn = play(stop_at_a_tool_call, "opencode")
+    assert turn["status"] == "failed" and "said nothing" in turn["error"], turn
 
 
 def speak_logged_out(name):
