@@ -196,3 +196,10 @@ def test_long_text_can_be_written_in_an_editor(terminal, monkeypatch):
     screen = terminal(80, 24)
     screen.type("\x07", after="What are you deciding?")
     assert screen.sees("From the editor")
+
+
+async def test_an_agent_that_cannot_be_held_to_speaking_is_named_above_the_panes(bench):
+    lane = '[lanes.loose]\ncommand = ["echo", "Keep it outside."]\n'
+    bench.configure(more=lane + '[seats]\ncritic = "loose"\n[tiers]\nmid = "lab"\nstrong = "lab"')
+    async with bench.room(ASKED) as visitor:
+        await visitor.sees("Lane loose can't be held to speaking")

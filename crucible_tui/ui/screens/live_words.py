@@ -22,7 +22,11 @@ _MOVES = ("notice.SHIFTED", "notice.PARTIALLY_CONCEDED", "notice.converged")
 def announced(plan: Plan, state: State, t: Strings, paths: Paths) -> list[b.Block]:
     lines = announcement(plan, t, paths) if plan.seats else []
     told = [t.render(n, state.seats) for n in state.notices if n.key in _SAID_AT_THE_START]
-    return [b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])]
+    unheld = [t.render(n) for n in state.notices if n.key == "notice.agent_unheld"]
+    return [
+        *(b.Line(text, tone="warn") for text in unheld),
+        *(b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])),
+    ]
 
 
 def why_halted(state: State, t: Strings) -> list[b.Block]:
