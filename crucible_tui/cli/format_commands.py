@@ -34,7 +34,8 @@ def _command_for(chosen: Format) -> click.Command:
             return open_room(installation, request)
         if not request.has_subject:
             raise CrucibleError("error.no_question")
-        return Unattended(installation, output).conduct(partial(make_plan, installation, request))
+        planner = partial(make_plan, installation, request)
+        return Unattended(installation, output).conduct(planner, attached=request.context)
 
     return start
 

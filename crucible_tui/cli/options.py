@@ -11,12 +11,20 @@ import click
 from msgspec import Struct
 
 from crucible_tui.cli.console import clean_argument, has_terminal
+from crucible_tui.core.evidence import ADDRESS
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.formats.options import Option
 from crucible_tui.service.installation import Installation
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
+
+
+class _PathOrAddress(click.Path):
+    """A path, or a URL, which `Path` would spoil."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if ADDRESS.match(str(value)) else super().convert(value, param, ctx)
 
 
 def _completing(names: Callable[[Installation], list[str]]) -> Callable[..., list[str]]:
@@ -55,9 +63,12 @@ def _as_click(option: Option) -> list[Callable[[Any], Any]]:
         return [flag(*names, help=declared.help)]
     choice = click.Choice(option.choices, case_sensitive=False) if option.choices else None
     completions = {"lane": complete_lane, "language": complete_language}
+    source = (
+        _PathOrAddress(path_type=Path, readable=False) if declared.completes == "source" else None
+    )
     main = click.option(
         *names,
-        type=choice or (FILE if option.holds(Path) else str),
+        type=choice or source or (FILE if option.holds(Path) else str),
         multiple=option.repeats,
         metavar=declared.metavar,
         shell_complete=completions.get(declared.completes or ""),

@@ -25,10 +25,11 @@ from crucible_tui.cli.console import (
     piped,
     show,
 )
+from crucible_tui.cli.globs import after_context, each_with_its_flag
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import nearest
-from crucible_tui.formats.catalogue import default_format
+from crucible_tui.formats.catalogue import all_formats, default_format
 from crucible_tui.formats.lookup import STANDARD_INPUT
 from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.request import read_phrase
@@ -38,10 +39,18 @@ _OWN_FLAGS = ("-h", "--help", "--version")
 
 class _Root(click.Group):
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        arguments = self._with_globs(arguments)
         first = arguments[0] if arguments else None
         if not (context.resilient_parsing or first in self.commands or first in _OWN_FLAGS):
             arguments = self._routed(context.obj, arguments)
         return super().parse_args(context, arguments)
+
+    def _with_globs(self, arguments: list[str]) -> list[str]:
+        paths, loose = after_context(arguments, self.commands), self._positions(arguments)
+        chosen = all_formats().get(arguments[loose[0]]) if len(loose) == 2 else None
+        # In `review --context spec.md plan.md`, the second file is what is reviewed.
+        is_target = chosen and chosen.subject == "target"
+        return arguments if is_target else each_with_its_flag(arguments, paths)
 
     def _routed(self, invocation: Invocation, arguments: list[str]) -> list[str]:
         places = self._positions(arguments)

@@ -111,7 +111,7 @@ def fork(invocation: Invocation, /, session: str, after: int | None, **given: An
             installation, None, lambda room: room.fork(log, after, asked, from_command_line=True)
         )
     planner = partial(plan_fork, installation, log, after, asked, attended=False)
-    return Unattended(installation, output).conduct(planner)
+    return Unattended(installation, output).conduct(planner, attached=asked.context)
 
 
 @click.command()

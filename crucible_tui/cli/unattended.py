@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 
 from crucible_tui.cli import console
 from crucible_tui.cli.console import show, show_aside
@@ -40,10 +41,14 @@ class Unattended(Narrator):
         super().__init__(installation.strings, installation.paths, _print_update)
         self._installation, self._output = installation, output
         self._opened: OpenSession | None = None
+        self._attached: Sequence[Path | str] = ()
         self._printed: set[str] = set()
 
-    def conduct(self, planner: Planner, work: Work | None = None) -> int:
+    def conduct(
+        self, planner: Planner, work: Work | None = None, attached: Sequence[Path | str] = ()
+    ) -> int:
         """Clear the plan, open its session, and run it or do other `work` with it."""
+        self._attached = attached
         with asyncio.Runner(loop_factory=PausableLoop) as runner:
             return runner.run(self._interruptible(Service(self._installation), planner, work))
 
@@ -60,6 +65,7 @@ class Unattended(Narrator):
 
     async def _steps(self, service: Service, planner: Planner, work: Work | None) -> int:
         await service.look_around(self)
+        await service.read_ahead(self._attached, self)
         plan = planner() if self._output.dry_run else await service.cleared(planner, self)
         assert plan, "Without the room, nothing is turned down"
         if plan.purpose == "nothing":

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Answer
-from crucible_tui.core.records import Brief, Seat, Status, Turn, Usage
+from crucible_tui.core.records import Brief, ContextFile, Seat, Status, Turn, Usage
 
 LOG_VERSION = 2
 
@@ -73,6 +73,27 @@ class LocalRecord(Recorded, frozen=True):
     private = True
 
 
+class LookedUp(_Event, frozen=True):
+    """Passages that a seat was shown. No export holds them, but a fork does.
+
+    If a `seat` asked for them, this is what it `sought`, and the `outcome` as it was told.
+    """
+
+    private = True
+    key: str
+    passages: list[ContextFile]
+    seat: str = ""
+    sought: str = ""
+    outcome: str = ""
+
+
+class Reattached(_Event, frozen=True):
+    """The user added or removed files between rounds. These are the context from here on."""
+
+    private = True
+    context: list[ContextFile]
+
+
 class Moved(_Event, frozen=True):
     """The user's choice after a round, or after the ruling on it: go on, or rule."""
 
@@ -121,6 +142,6 @@ class Stopped(_Event, frozen=True):
 
 
 Event = (
-    Began | Seated | Spoke | Tried | Reopened | Recorded | LocalRecord | Moved
-    | Reported | LocalFacts | Noticed | LocalNotice | Warned | Resumed | Stopped
+    Began | Seated | Spoke | Tried | Reopened | Recorded | LocalRecord | LookedUp | Reattached
+    | Moved | Reported | LocalFacts | Noticed | LocalNotice | Warned | Resumed | Stopped
 )  # fmt: skip

@@ -13,7 +13,7 @@ from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.questions import Answer, UserQuestion
 from crucible_tui.core.quotations import Source
-from crucible_tui.core.records import Brief, Citation, Seat, Turn
+from crucible_tui.core.records import Brief, Citation, ContextFile, Seat, Turn
 
 
 class Job(Struct, frozen=True):
@@ -49,6 +49,8 @@ class Cue(Struct, frozen=True):
     cite: Callable[[str], list[Citation]] | None = None
     job: Job | None = None
     demand: Demand | None = None
+    # A judge may look things up in the user's files with this applied.
+    reads: Patch | None = None
 
 
 class Reading(Struct):
@@ -127,6 +129,9 @@ class Floor(Protocol):
 
     def move_after_ruling(self, round_number: int) -> Answer | None:
         """The user's wish for another round, if they came back from the ruling on this one."""
+
+    def code_shown_to(self, seat: str) -> list[ContextFile]:
+        """The passages of the repository that a seat was given or has looked up, so far."""
 
     def seat(self, seat_ids: Sequence[str]) -> None:
         """Keep these speakers at the table and bench the others."""

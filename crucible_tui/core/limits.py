@@ -4,6 +4,13 @@ from crucible_tui.core.messages import CrucibleError
 
 QUESTION_CHARACTERS = 20_000
 FILE_BYTES = 2 * 1024 * 1024
+ATTACHED_BYTES, UNPACKED_BYTES = 100 * 2**20, 500 * 2**20
+ATTACHED_FILES = 20_000
+READING_SECONDS = 120
+# Attachments are sent whole up to this size in all, and searched beyond it.
+WHOLE_TOKENS = 16_000
+LOOKUPS = 20
+NAMES_SHOWN = 8
 ROUNDS = 200
 SEATS = 32
 REPLY_CHARACTERS = 200_000

@@ -40,6 +40,9 @@ class Material(Struct, frozen=True):
     priority: int = 1
     whole: bool = False
     file: ContextFile | None = None
+    # Set on what tells of searched files or a repository. The engine follows it with the passages
+    # that fit these words, and lets the seat look up more.
+    search_for: str | None = None
 
     def fenced(self) -> str:
         title = _FENCE_TAG.sub("&lt;", " ".join(self.title.replace('"', "'").split()))

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from crucible_tui.core.records import USER, ContextFile, Place, Quote
+from crucible_tui.core.records import USER, ContextFile, Quote
 from crucible_tui.core.sentences import Span, sentences_around
 from crucible_tui.core.speech import LABEL_TAG, blockquotes, own_words, read_speech
 from crucible_tui.core.text import clean, fold, one_line
@@ -181,7 +181,7 @@ def _quoted_from(source: Source, words: str) -> Quote | None:
     if not (spans := locate(words, text)):
         return None
     shown = LABEL_TAG.sub("", words).strip(_QUOTATION_MARKS)
-    place = Place(text.count("\n", 0, spans[0][0]) + 1) if source.file else None
+    place = source.file.place_at(spans[0][0]) if source.file else None
     sentence = whole_sentence(shown, text)
     return Quote(shown, True, source.id, source.seat or None, place=place, sentence=sentence)
 

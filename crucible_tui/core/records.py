@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
+from crucible_tui.core import limits
 from crucible_tui.core.messages import Message
 
 USER = "user"
@@ -105,9 +107,26 @@ def total(usages: Iterable[Usage]) -> Usage:
 
 
 class Place(Record, frozen=True):
-    """A place in a file. Lines count from 1."""
+    """A line, page, slide, paragraph, or row of a sheet, in a file. All count from 1."""
 
-    line: int
+    line: int | None = None
+    page: int | None = None
+    slide: int | None = None
+    paragraph: int | None = None
+    sheet: str | None = None
+    row: int | None = None
+
+    @property
+    def data(self) -> dict[str, int | str]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    @property
+    def number(self) -> int:
+        return self.line or self.page or self.slide or self.paragraph or self.row or 0
+
+    def __str__(self) -> str:
+        """As a model reads it, and may write it back."""
+        return ", ".join(f"{name} {value}" for name, value in self.data.items())
 
 
 class Quote(Record, frozen=True):
@@ -153,6 +172,8 @@ class Turn(Record, frozen=True):
     quotes: list[Quote] = []
     citations: list[Citation] = []
     skipped: list[str] = []
+    # Figures that it gave as FACT, and that are in neither the evidence nor the user's words.
+    unsourced: list[str] = []
     to: str | None = None
     ruling: dict[str, Any] | None = None
     faults: list[Message] = []
@@ -180,11 +201,45 @@ def turn_id(format_name: str, phase: str, round_number: int, seat: str, nth: int
 
 
 class ContextFile(Record, frozen=True):
-    """A file given to the seats. A shared session keeps its name, with no path and no text."""
+    """A file given to the seats, or a passage of one. A shared session keeps only its name.
+
+    A file that is searched instead of being sent whole has a `digest` and no `text`.
+    """
 
     name: str
     path: str = ""
     text: str | None = None
+    # Where in `text` each place starts. With none, or after a line, lines are counted.
+    places: list[tuple[int, Place]] = []
+    digest: str = ""
+    # How long a searched file is and how it starts, which tells a model what words to try.
+    about: str = ""
+    # In bytes, as it was attached.
+    size: int = 0
+    # A passage of a repository, which a model reads with line numbers.
+    code: bool = False
+
+    @property
+    def absent(self) -> bool:
+        return self.text is None and not self.digest
+
+    def place_at(self, offset: int) -> Place:
+        index = bisect_right(self.places, offset, key=lambda start: start[0]) - 1
+        start, place = self.places[index] if index >= 0 else (0, Place(line=1))
+        if place.line is None:
+            return place
+        return Place(line=place.line + (self.text or "").count("\n", start, offset))
+
+
+class Repository(Record, frozen=True):
+    """A repository that the seats may read. With no `revision`, it is the files on disk.
+
+    `passages` are shown to every seat: the functions around a change.
+    """
+
+    path: str
+    revision: str = ""
+    passages: list[ContextFile] = []
 
 
 class Brief(Record, frozen=True):
@@ -208,3 +263,6 @@ class Brief(Record, frozen=True):
     log: bool = False
     allow_commands: bool = False
     apply: bool = False
+    # How often a seat may search or read in one turn.
+    lookups: Annotated[int, Meta(ge=0, le=limits.LOOKUPS)] = 0
+    repository: Repository | None = None

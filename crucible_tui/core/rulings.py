@@ -34,7 +34,7 @@ class Cited(RulingPart):
     quote: str
     verified: bool = False
     source: str | None = None
-    place: dict[str, int] | None = None
+    place: dict[str, int | str] | None = None
     sentence: str | None = None
     chosen_by_code: bool = False
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from crucible_tui.core import events
 from crucible_tui.core.changes import Check, Patch
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.questions import Answer
-from crucible_tui.core.records import USER, Seat, Status, Turn, Usage, total
+from crucible_tui.core.records import USER, ContextFile, Seat, Status, Turn, Usage, total
 
 FOLLOWUP = "followup"
 T = TypeVar("T")
@@ -25,7 +26,7 @@ def from_log(value: Any, kind: type[T]) -> T:
         raise CrucibleError("log.cannot_continue", detail=str(error)) from error
 
 
-def _typed(value: Any, kind: type[T]) -> T | None:
+def of_kind(value: Any, kind: type[T]) -> T | None:
     """A file from elsewhere may hold anything, and what is not of its kind is not shown."""
     try:
         return msgspec.convert(value, kind)
@@ -43,6 +44,8 @@ class State:
         self.turns: dict[str, Turn] = {}
         self.drafts: dict[str, str] = {}
         self.records: dict[str, Any] = {}
+        self.removed: list[ContextFile] = []
+        self.lookups: dict[str, events.LookedUp] = {}
         self.moves: dict[int, Answer] = {}
         self.moves_after_ruling: dict[int, Answer] = {}
         self.facts: dict[str, Any] = {}
@@ -71,6 +74,11 @@ class State:
                 self.seats = {seat.id: seat for seat in seats}
             case events.Recorded(key, value):
                 self.records[key] = value
+            case events.Reattached(context):
+                self.removed += [file for file in self.brief.context if file not in context]
+                self.brief = replace(self.brief, context=context)
+            case events.LookedUp(key):
+                self.lookups[key] = event
             case events.Moved(number, answer, after_ruling):
                 (self.moves_after_ruling if after_ruling else self.moves)[number] = answer
             case events.Reported(facts):
@@ -86,6 +94,21 @@ class State:
     def question(self) -> str:
         """The question as the user last confirmed it."""
         return str(self.facts.get("question") or self.brief.question)
+
+    @property
+    def files(self) -> list[ContextFile]:
+        """Every file and passage that a seat may have been shown."""
+        return [*self.brief.context, *self.removed, *self.passages]
+
+    @property
+    def passages(self) -> list[ContextFile]:
+        given = self.brief.repository.passages if self.brief.repository else []
+        return [*given, *(one for record in self.lookups.values() for one in record.passages)]
+
+    def looked_up_by(self, seat: str) -> list[ContextFile]:
+        return [
+            one for found in self.lookups.values() if found.seat == seat for one in found.passages
+        ]
 
     @property
     def usage(self) -> Usage:
@@ -139,13 +162,13 @@ class State:
         return None
 
     def patch_of(self, turn_id: object) -> Patch:
-        return _typed(self.records.get(f"patch/{turn_id}"), Patch) or Patch()
+        return of_kind(self.records.get(f"patch/{turn_id}"), Patch) or Patch()
 
     def checks_of(self, turn_id: object) -> list[Check]:
-        return _typed(self.records.get(f"verify/{turn_id}"), list[Check]) or []
+        return of_kind(self.records.get(f"verify/{turn_id}"), list[Check]) or []
 
     def fact(self, name: str, kind: type[T]) -> T | None:
-        return _typed(self.facts.get(name), kind)
+        return of_kind(self.facts.get(name), kind)
 
     def gaps(self) -> list[Turn]:
         return [turn for turn in self.speeches() if turn.failed]

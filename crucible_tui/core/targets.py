@@ -71,6 +71,9 @@ class Target(Record, frozen=True):
     left_out: list[LeftOut] = []
     # The messages of a patch's commits, oldest first.
     commits: list[str] = []
+    # Of a diff that git made: its new side, which is "" on disk, and its commits' messages.
+    revision: str | None = None
+    messages: list[str] = []
 
     @property
     def unreviewed(self) -> list[str]:

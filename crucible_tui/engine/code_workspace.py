@@ -11,12 +11,14 @@ from msgspec.structs import replace
 
 from crucible_tui.core.changes import Check, Patch, RunLimits
 from crucible_tui.core.events import LocalNotice, Recorded
+from crucible_tui.core.evidence import Searchable
 from crucible_tui.core.floor import Job
 from crucible_tui.core.messages import Halt, Message
 from crucible_tui.core.questions import Answer, Form, UserQuestion
 from crucible_tui.core.records import Turn
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.session import LiveTurn, Session
+from crucible_tui.evidence.repository import RepositoryFiles
 from crucible_tui.storage.files import write_atomically
 from crucible_tui.workspace.patches import file_safe, secret_values, without_secrets
 from crucible_tui.workspace.secret_values import without_values
@@ -132,6 +134,9 @@ class LiveCodeWorkspace:
 
     async def line_counts(self, turn: Turn, paths: Iterable[str]) -> dict[str, int]:
         return await self.worktrees.line_counts(self.patch_of(turn), paths)
+
+    async def files_with(self, patch: Patch) -> Searchable:
+        return RepositoryFiles(*await self.worktrees.tree_with(patch), secret_values(patch))
 
     def keep_note(self, name: str, text: str) -> None:
         write_atomically(self._session.path.with_name(f"{name}.md"), f"{text}\n".encode())

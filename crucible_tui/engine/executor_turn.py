@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from crucible_tui.core.changes import Patch
 from crucible_tui.core.chat import ToolCall
 from crucible_tui.core.events import LocalNotice
+from crucible_tui.core.evidence import Searchable
 from crucible_tui.core.floor import Cue, Job
 from crucible_tui.core.lane import Lane, LaneError, WorkDir
 from crucible_tui.core.messages import Message
@@ -39,6 +41,7 @@ async def work(
     cue: Cue,
     job: Job,
     live: LiveTurn,
+    attached: Sequence[Searchable],
 ) -> Turn:
     folder = await workspace.worktree(live, job)
     work_dir = WorkDir(folder, partial(workspace.permit, live), job.read_only)
@@ -64,9 +67,9 @@ async def work(
             place = (workspace, work_dir, live.seat, job.read_only)
             earlier, limits = workspace.holds_earlier_work(live), workspace.run_limits
             tools = (
-                GuidedWorktreeTools(*place, earlier, session.state.brief.question)
+                GuidedWorktreeTools(*place, earlier, attached, session.state.brief.question)
                 if lane.info.capabilities.guided
-                else WorktreeTools(*place, earlier)
+                else WorktreeTools(*place, earlier, attached)
             )
             seen = await asyncio.to_thread(tools.first_look)
             prompt = replace(cue.prompt, materials=(*cue.prompt.materials, *seen))

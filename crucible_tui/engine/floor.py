@@ -18,12 +18,13 @@ from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.names import split_address
 from crucible_tui.core.questions import Answer, NextMove, UserQuestion
-from crucible_tui.core.records import USER, Brief, Seat, Turn, TurnKind, turn_id
+from crucible_tui.core.records import USER, Brief, ContextFile, Seat, Turn, TurnKind, turn_id
 from crucible_tui.core.state import from_log
 from crucible_tui.engine import turns
 from crucible_tui.engine.caller import Caller
 from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 from crucible_tui.engine.executor_turn import work
+from crucible_tui.engine.lookups import Lookups, Searched
 from crucible_tui.engine.session import LiveTurn, Session
 
 Ask = Callable[[UserQuestion], Awaitable[Answer]]
@@ -32,11 +33,17 @@ Lanes = Callable[[str], Lane]
 
 class LiveFloor:
     def __init__(
-        self, session: Session, lanes: Lanes, ask: Ask, workspace: LiveCodeWorkspace | None = None
+        self,
+        session: Session,
+        lanes: Lanes,
+        ask: Ask,
+        workspace: LiveCodeWorkspace | None = None,
+        searched: Searched = list,
     ) -> None:
         self._session, self._state, self._workspace = session, session.state, workspace
-        self._lanes, self._ask = lanes, ask
+        self._lanes, self._ask, self._searched = lanes, ask, searched
         self._caller = Caller(session)
+        self._lookups = Lookups(session, self._caller, searched, workspace)
         self._flying: dict[str, asyncio.Task[Turn]] = {}
         self._round: dict[str, Cue] = {}
         self._stopped: set[str] = set()
@@ -123,14 +130,26 @@ class LiveFloor:
     async def _take_turn(self, cue: Cue, live: LiveTurn, reader: Reader | None) -> Turn:
         lane = self._lanes(self.seats[cue.seat].lane)
         try:
+            cue = await self._lookups.given(cue)
             if reader:
-                turn = await turns.rule(self._session, self._caller, lane, cue, live, reader)
+                turn = await turns.rule(
+                    self._session, self._caller, self._lookups, lane, cue, live, reader
+                )
             elif cue.job:
                 turn = await work(
-                    self._session, self.workspace, self._caller, lane, cue, cue.job, live
+                    self._session,
+                    self.workspace,
+                    self._caller,
+                    lane,
+                    cue,
+                    cue.job,
+                    live,
+                    self._searched(),
                 )
             else:
-                turn = await turns.speak(self._session, self._caller, lane, cue, live)
+                turn = await turns.speak(
+                    self._session, self._caller, self._lookups, lane, cue, live
+                )
         except LaneError as error:
             turn = turns.failed(live, cue, lane, error.message(lane.info.name))
         except asyncio.CancelledError:
@@ -199,6 +218,10 @@ class LiveFloor:
 
     def move_after_ruling(self, round_number: int) -> Answer | None:
         return self._state.moves_after_ruling.get(round_number)
+
+    def code_shown_to(self, seat: str) -> list[ContextFile]:
+        given = self.brief.repository.passages if self.brief.repository else []
+        return [passage for passage in (*given, *self._state.looked_up_by(seat)) if passage.code]
 
     def seat(self, seat_ids: Sequence[str]) -> None:
         seats = [

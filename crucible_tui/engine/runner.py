@@ -12,6 +12,7 @@ from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.records import Status, Turn
 from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 from crucible_tui.engine.floor import Ask, Lanes, LiveFloor
+from crucible_tui.engine.lookups import Searched
 from crucible_tui.engine.session import Session
 
 Flow = Callable[[Floor], Awaitable[None]]
@@ -19,10 +20,15 @@ Flow = Callable[[Floor], Awaitable[None]]
 
 class Runner:
     def __init__(
-        self, session: Session, lanes: Lanes, ask: Ask, workspace: LiveCodeWorkspace | None = None
+        self,
+        session: Session,
+        lanes: Lanes,
+        ask: Ask,
+        workspace: LiveCodeWorkspace | None = None,
+        searched: Searched = list,
     ) -> None:
         self.session, self._workspace = session, workspace
-        self._lanes, self._ask = lanes, ask
+        self._lanes, self._ask, self._searched = lanes, ask, searched
         self._floor: LiveFloor | None = None
         self._flow: asyncio.Future[None] | None = None
         self._again = False
@@ -64,7 +70,9 @@ class Runner:
     async def _follow(self, flow: Flow) -> None:
         while True:
             self._again = False
-            self._floor = LiveFloor(self.session, self._lanes, self._ask, self._workspace)
+            self._floor = LiveFloor(
+                self.session, self._lanes, self._ask, self._workspace, self._searched
+            )
             self._flow = asyncio.ensure_future(flow(self._floor))
             try:
                 return await self._flow

@@ -9,15 +9,18 @@ from typing import Any
 from msgspec.structs import replace
 
 from crucible_tui.core.events import Tried
+from crucible_tui.core.figures import unsourced
 from crucible_tui.core.floor import Cue, Reader, Reading
 from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import Message
-from crucible_tui.core.prompt import Exchange, Material
+from crucible_tui.core.prompt import Exchange, Material, Prompt
 from crucible_tui.core.quotations import Source, check_speech
-from crucible_tui.core.records import Turn
+from crucible_tui.core.records import USER, Turn
 from crucible_tui.core.speech import missing_headings, read_speech
+from crucible_tui.core.state import State
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.caller import Caller, Reply
+from crucible_tui.engine.lookups import Lookups
 from crucible_tui.engine.quotable import said_in, written_in
 from crucible_tui.engine.session import LiveTurn, Session
 
@@ -59,11 +62,13 @@ def _with_quotable(cue: Cue, caller: Caller, lane: Lane, *, own: bool) -> Cue:
     return replace(cue, shape=replace(cue.shape, said=said, written=written))
 
 
-async def speak(session: Session, caller: Caller, lane: Lane, cue: Cue, live: LiveTurn) -> Turn:
+async def speak(
+    session: Session, caller: Caller, lookups: Lookups, lane: Lane, cue: Cue, live: LiveTurn
+) -> Turn:
     # A speech that takes a side quotes. In an opening, there are only the user's files to quote.
     argues = cue.shape.badge or cue.shape.support
     asked = _with_quotable(cue, caller, lane, own=False) if argues else cue
-    reply = await caller.call(lane, asked, live)
+    asked, reply = await lookups.call(lane, asked, live)
     if (demand := cue.demand) and not (reply.truncated or demand.meet(reply.text)):
         session.append(Tried(live.id, reply.usage))
         first = reply.text
@@ -87,12 +92,26 @@ async def speak(session: Session, caller: Caller, lane: Lane, cue: Cue, live: Li
         quotes=check_speech(speech.body, reply.prompt.sources),
         citations=cue.cite(speech.body) if cue.cite else [],
         skipped=missing_headings(speech.body, cue.shape.headings),
+        unsourced=unsourced(speech.body, _evidence(session.state, asked.prompt)),
         usage=reply.usage,
     )
 
 
+def _evidence(state: State, prompt: Prompt) -> list[str]:
+    """What a figure may come from. Another seat's word for it is no source."""
+    turns = [turn.text for turn in state.turns.values() if turn.seat == USER]
+    given = [material.text for material in prompt.materials if not material.turn]
+    return [state.question, *turns, *given, *(file.text or "" for file in state.files)]
+
+
 async def rule(
-    session: Session, caller: Caller, lane: Lane, cue: Cue, live: LiveTurn, reader: Reader
+    session: Session,
+    caller: Caller,
+    lookups: Lookups,
+    lane: Lane,
+    cue: Cue,
+    live: LiveTurn,
+    reader: Reader,
 ) -> Turn:
     """Ask for JSON, and once more if it has faults. The first answer is logged, as it was paid."""
     cue = replace(cue, shape=replace(cue.shape, schema=reader.schema))
@@ -106,21 +125,20 @@ async def rule(
         await reader.look_up(text)
         return reader.read(text, shown())
 
-    async def call(asked: Cue) -> Reply:
-        reply = await caller.call(lane, asked, live)
+    def noted(reply: Reply) -> Reply:
         if reply.truncated:
             session.notice(Message.of("notice.truncated", seat=cue.seat, round=cue.round))
         return reply
 
     if (draft := session.state.drafts.get(live.id)) is None:
-        reply = await call(cue)
-        reading = await read(reply.text)
+        cue, reply = await lookups.call(lane, cue, live)
+        reading = await read(noted(reply).text)
         if not reading.faults:
             return _standing(live, cue, lane, reply.text, reading, usage=reply.usage)
         session.append(Tried(live.id, reply.usage, draft := reply.text))
     first = await read(draft)
     try:
-        second = await call(_corrected(cue, draft, first))
+        second = noted(await caller.call(lane, _corrected(cue, draft, first), live))
     except LaneError:
         if first.ruling is None or first.void:
             raise

@@ -14,6 +14,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from crucible_tui.core.chat import Tool, ToolCall
+from crucible_tui.core.evidence import PASSAGES_FOUND, Searchable
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Shape, WorkDir
 from crucible_tui.core.messages import CrucibleError
@@ -65,6 +66,8 @@ class WorktreeTools(Struct):
     seat: str
     read_only: bool
     holds_earlier_work: bool
+    # The user's long documents, which `search` and `read` reach too.
+    attached: Sequence[Searchable]
 
     @property
     def tools(self) -> tuple[Tool, ...]:
@@ -96,7 +99,7 @@ class WorktreeTools(Struct):
             arguments[key] = (int if key == "start" else str)(str(given[key]))
         method: Callable[..., str] = getattr(FileTools(self.work_dir.folder), call.name)
         if call.name not in _EDITS:
-            return await asyncio.to_thread(method, **arguments)
+            return await asyncio.to_thread(self._look, call.name, method, arguments)
         # An edit is not awaited, so that no interruption can come between it and its record.
         try:
             return method(**arguments)
@@ -105,6 +108,18 @@ class WorktreeTools(Struct):
                 raise
             folder = str(self.work_dir.folder)
             raise CrucibleError("error.write", file=folder, detail=error.strerror) from error
+
+    def _look(self, tool: str, method: Callable[..., str], arguments: dict[str, Any]) -> str:
+        found = []
+        for files in self.attached:
+            if tool == "search" and "path" not in arguments:
+                found += files.search(arguments["pattern"], PASSAGES_FOUND)
+            elif tool == "read" and not os.path.lexists(self.work_dir.folder / arguments["path"]):
+                with suppress(ValueError):
+                    found += files.read(arguments["path"], str(arguments.get("start", "")))
+        passages = [f"Passage of {one.name}, {one.place_at(0)}:\n{one.text}" for one in found]
+        own = [] if passages and tool == "read" else [method(**arguments)]
+        return "\n\n".join([*own, *passages])
 
     async def _run(self, command: str) -> str:
         if not await self.work_dir.permit(f"execute: {spelt_out(command)}"):

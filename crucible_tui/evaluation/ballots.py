@@ -11,9 +11,10 @@ from pydantic import BeforeValidator
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.prompt import Prompt
-from crucible_tui.core.records import Seat, Turn
+from crucible_tui.core.records import Brief, Seat, Turn
 from crucible_tui.core.rulings import Ruling
 from crucible_tui.evaluation.questions import yes_or_no
+from crucible_tui.formats.shared.materials import context_files
 from crucible_tui.formats.shared.reader import JsonReader
 from crucible_tui.formats.shared.replies import JsonReply
 
@@ -38,12 +39,15 @@ class _BallotReader(JsonReader[Ruling]):
     essential = "answer"
 
 
-def ballot_prompt(question: str, seat: Seat) -> Prompt:
-    return Prompt(_SYSTEM, (), question + ("" if seat.small else _FORM))
+def ballot_prompt(brief: Brief, seat: Seat) -> Prompt:
+    question = brief.question
+    return Prompt(
+        _SYSTEM, tuple(context_files(brief, question)), question + ("" if seat.small else _FORM)
+    )
 
 
-def ballot_cues(question: str, number: int, seat: Seat, count: int) -> list[Cue]:
-    prompt, shape = ballot_prompt(question, seat), Shape(schema=_BallotReader().schema)
+def ballot_cues(brief: Brief, number: int, seat: Seat, count: int) -> list[Cue]:
+    prompt, shape = ballot_prompt(brief, seat), Shape(schema=_BallotReader().schema)
     return [
         Cue("ballot", number, seat.id, prompt, BALLOT_WORDS, shape, nth)
         for nth in range(1, count + 1)

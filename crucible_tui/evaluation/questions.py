@@ -1,13 +1,15 @@
-"""A file of yes/no questions: JSON Lines, each with `question` and `answer`."""
+"""A file of yes/no questions: JSON Lines, each with `question`, `answer` and perhaps `context`."""
 
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 
 from msgspec import Struct
 
 from crucible_tui.core import limits
+from crucible_tui.core.evidence import ADDRESS
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, fold
 from crucible_tui.storage.files import read_text
@@ -22,6 +24,7 @@ class KnownQuestion(Struct, frozen=True):
     line: int
     text: str
     answer: bool
+    context: list[Path | str] = []
 
 
 def yes_or_no(value: object) -> bool | None:
@@ -49,4 +52,10 @@ def _question(line: str, number: int, path: Path) -> KnownQuestion:
         raise CrucibleError("evaluation.bad_line", file=str(path), line=number)
     if answer is None:
         raise CrucibleError("evaluation.bad_answer", file=str(path), line=number)
-    return KnownQuestion(number, limits.check_length(clean(text).strip()), answer)
+    given = fields.get("context") or []
+    sources = given if isinstance(given, list) else [given]
+    if not all(isinstance(source, str) for source in sources):
+        raise CrucibleError("evaluation.bad_context", file=str(path), line=number)
+    folder = path.absolute().parent
+    context = [s if ADDRESS.match(s) else folder / os.path.expanduser(s) for s in sources]
+    return KnownQuestion(number, limits.check_length(clean(text).strip()), answer, context)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from crucible_tui.core import events
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.messages import Halt
-from crucible_tui.core.records import Turn, Usage, total
+from crucible_tui.core.records import Brief, Turn, Usage, total
 from crucible_tui.core.state import State
 from crucible_tui.engine.budget import spent_in
 from crucible_tui.evaluation.ballots import BALLOT_WORDS, ballot_cues, ballot_prompt
@@ -68,7 +68,7 @@ class Evaluation:
         self.installation.lanes = installation.lanes
         self.installation.store = SessionStore(replace(installation.paths, data=folder))
         self.service = Service(self.installation)
-        # Every call goes to the one lane and reads no file, or the comparison would not be fair.
+        # Every call has the one lane and only the question's files, so that the comparison is fair.
         self.request = DEBATE.request(mode="auto", double_check=True).changed(
             **asked.chosen, no_context=True
         )
@@ -83,10 +83,15 @@ class Evaluation:
 
     def plan(self) -> Plan:
         """The whole run, priced as if every question were like the first."""
-        one = make_plan(self.installation, self.request.changed(question=self.questions[0].text))
+        for question in self.questions:  # A missing file is better known before anything is spent.
+            self.installation.attacher().attach(question.context)
+        first = self.questions[0]
+        one = make_plan(
+            self.installation, self.request.changed(question=first.text, context=first.context)
+        )
         count, ballots, seat = len(self.questions), one.calls - 1, one.seats[-1]
         lane = self.installation.lanes.info(seat.lane)
-        reads = ballot_prompt(one.brief.question, seat).tokens
+        reads = ballot_prompt(one.brief, seat).tokens
         writes = expected_output(lane, BALLOT_WORDS, one.brief.language)
         each = lane.price.of(reads, writes) if lane.price else 0
         known = count * (one.known_cost_usd + ballots * each)
@@ -103,7 +108,12 @@ class Evaluation:
         if ballot_box.state not in self._states:
             self._states.append(ballot_box.state)
         debate, to_verdict = await self._debate(question)
-        ballots, usage = await self._vote(question, ballot_box, to_verdict.calls)
+        # A ballot may look things up as a speech does, so those calls earn no more ballots.
+        lookups = sum(key.startswith("lookups/") for key in debate.records)
+        ballot_box.keep(debate.brief.context)
+        ballots, usage = await self._vote(
+            debate.brief, question, ballot_box, to_verdict.calls - lookups
+        )
         self.trials.append(Trial(question, debate, to_verdict, ballots, usage))
         return self.trials[-1]
 
@@ -115,7 +125,9 @@ class Evaluation:
         return max(self.request.budget - spent, 0)
 
     async def _debate(self, question: KnownQuestion) -> tuple[State, Usage]:
-        request = self.request.changed(question=question.text, budget=self._budget_for(None))
+        request = self.request.changed(
+            question=question.text, context=question.context, budget=self._budget_for(None)
+        )
         watcher = _AtRuling()
         opened = self.service.open(make_plan(self.installation, request), watcher)
         self._states.append(opened.state)
@@ -128,9 +140,9 @@ class Evaluation:
         return opened.state, watcher.usage
 
     async def _vote(
-        self, question: KnownQuestion, box: OpenSession, count: int
+        self, brief: Brief, question: KnownQuestion, box: OpenSession, count: int
     ) -> tuple[list[Turn], Usage]:
-        cues = ballot_cues(question.text, question.line, box.state.table[-1], count)
+        cues = ballot_cues(brief, question.line, box.state.table[-1], count)
         ballots: list[Turn] = []
 
         async def cast(floor: Floor) -> None:

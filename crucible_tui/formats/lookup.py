@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -48,6 +48,9 @@ class Lookup(Protocol):
 
     def text(self, path: Path) -> str: ...
 
+    def check_attachable(self, files: Iterable[Path]) -> None:
+        """Raises the error that attaching them would."""
+
     def conversation(self, path: Path) -> tuple[ContextFile, list[Message]]:
         """What was said in it, and remarks on what was taken and left out."""
 
@@ -56,10 +59,16 @@ class Lookup(Protocol):
     def piped_patch(self) -> Target | str:
         """The patch on standard input or, if it is plainly a question instead, that."""
 
-    def target(self, named: str, base: str | None) -> Target | None:
+    def target(
+        self, named: str, base: str | None, *, whole_functions: bool = False
+    ) -> Target | None:
         """The file or the diff that is named, or None if that is a question."""
 
-    def repository(self) -> str: ...
+    def top_folder(self) -> str:
+        """That of the repository which the user is in."""
+
+    def repository(self) -> str:
+        """The same, once it is known to be ready for a code move."""
 
     def verify_commands(self) -> list[str]:
         """The repository's own checks."""

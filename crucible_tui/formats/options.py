@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
 from crucible_tui.core.messages import CrucibleError, Message
-from crucible_tui.core.records import Brief, ContextFile
+from crucible_tui.core.records import Brief, ContextFile, Repository
 from crucible_tui.core.rulings import sound_fields
 
 
@@ -25,7 +25,7 @@ class Flag:
     help: str
     name: str = ""
     metavar: str | None = None
-    completes: Literal["lane", "language", None] = None
+    completes: Literal["lane", "language", "source", None] = None
     shortcuts: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
@@ -124,6 +124,11 @@ class FormatOptions(OptionModel):
     def documents(self) -> list[ContextFile]:
         """What was looked up for the seats to read, beside the user's context files."""
         return []
+
+    @property
+    def repository_read(self) -> Repository | None:
+        """The repository that the seats may look things up in."""
+        return None
 
     @property
     def about_documents(self) -> list[Message]:

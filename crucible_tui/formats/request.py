@@ -9,12 +9,13 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import BeforeValidator, Field
 
+from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.formats.options import Flag, FormatOptions, OptionModel
 
 OptionsT = TypeVar("OptionsT", bound=FormatOptions)
 # Every command that runs a session takes these options. It names any others that it takes.
-COMMON = ("model", "seats", "context", "no_context", "language", "budget", "transcript")
+COMMON = ("model", "seats", "context", "no_context", "lookups", "language", "budget", "transcript")
 
 
 def _dollars(value: Any) -> float | None:
@@ -68,10 +69,22 @@ class SharedOptions(OptionModel):
         BeforeValidator(_pins),
         Flag("One seat's lane. Repeatable.", "seat", "SEAT=LANE"),
     ] = {}
-    context: Annotated[list[Path], Flag("A file for the seats. Repeatable.")] = []
-    no_context: Annotated[
-        bool, Flag("Leave out values.md, constraints.md and decision-log.md.")
-    ] = False
+    context: Annotated[
+        list[Path | str],
+        Flag(
+            "A document, folder or URL for the seats. Repeatable.",
+            metavar="SOURCE",
+            completes="source",
+        ),
+    ] = []
+    lookups: Annotated[
+        int | None,
+        Field(ge=0, le=limits.LOOKUPS),
+        Flag("Searches of documents or code in each turn. Default: 3.", metavar="N"),
+    ] = None
+    no_context: Annotated[bool, Flag("Leave out values.md and its like, and the repository.")] = (
+        False
+    )
     language: Annotated[
         str | None,
         Flag("The language of the interface and the seats.", "lang", "en|ko", "language"),

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from crucible_tui.core.evidence import some_of
 from crucible_tui.core.strings import Strings
+from crucible_tui.formats.catalogue import format_named
 from crucible_tui.service.plan import Plan
 from crucible_tui.storage.paths import Paths
 from crucible_tui.views.blocks import dollars
@@ -28,8 +30,13 @@ def announcement(plan: Plan, t: Strings, paths: Paths) -> list[str]:
         lane = seat.model if seat.lane == seat.model else f"{seat.lane} ({seat.model})"
         by_lane.setdefault(lane, []).append(t.seat(seat.id, seats))
     lines = [f"{', '.join(names)} → {lane}" for lane, names in by_lane.items()]
-    if files := [paths.display(d.path) if d.path else d.name for d in plan.brief.context]:
-        lines.append(t("plan.context", files=", ".join(files)))
+    for key, searched in (("plan.context", False), ("plan.searched", True)):
+        files = [d for d in plan.brief.context if bool(d.digest) == searched]
+        if names := [paths.display(d.path) if d.path else d.name for d in files]:
+            lines.append(t(key, files=some_of(names)))
+    judge_reads = format_named(plan.brief.format).run_limits is not None
+    if plan.brief.lookups and (plan.brief.repository or judge_reads):
+        lines.append(t("plan.repository"))
     return [*lines, *map(t.render, plan.about_inputs), estimate_of(plan, t)]
 
 

@@ -23,13 +23,13 @@ _INTENT, _DONE = "decision-log/intent", "decision-log/done"
 _USUAL_REVIEW_DAYS = 60
 
 
-def log_file(installation: Installation, named: Iterable[Path] = ()) -> Path:
+def log_file(installation: Installation, named: Iterable[Path | str] = ()) -> Path:
     """The first decision log that is found, or else where one would be made."""
     found = find_files(installation, [DECISION_LOG], named)
     return next(iter(found.files), installation.paths.context / DECISION_LOG)
 
 
-def check_log_file(installation: Installation, named: Sequence[Path]) -> list[Message]:
+def check_log_file(installation: Installation, named: Sequence[Path | str]) -> list[Message]:
     """A log that can't be read, or is skipped, is better known before anything is paid for."""
     DecisionLog(log_file(installation, named))
     skipped = find_files(installation, [DECISION_LOG], named).skipped

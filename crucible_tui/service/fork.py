@@ -13,7 +13,6 @@ from crucible_tui.formats.request import SharedOptions
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.plan import Plan, check_rounds, plan_for
 from crucible_tui.service.resume import reseated
-from crucible_tui.storage.context import load_context
 from crucible_tui.storage.session_log import Log, read_log
 
 
@@ -30,6 +29,7 @@ def kept_events(log: Log, after: int) -> list[events.Event]:
         for index, event in enumerate(log.events)
         if isinstance(event, events.Spoke) and _is_kept(event.turn, after)
     ]
+    redone = {key for key, turn in final.items() if not _is_kept(turn, after)}
     kept: list[events.Event] = []
     for event in log.events[: places[-1] + 1] if places else []:
         match event:
@@ -38,6 +38,8 @@ def kept_events(log: Log, after: int) -> list[events.Event]:
             # The flow reports and notices all the rest again, as it goes through the kept rounds.
             case events.Recorded() | events.Moved(after_ruling=False) | events.Warned():
                 kept += [] if event.private else [event]
+            case events.LookedUp(key) if key.rpartition("/")[0] not in redone:
+                kept.append(event)
     return kept
 
 
@@ -51,11 +53,10 @@ def _arguments(state: State, asked: SharedOptions, after: int) -> dict[int, str]
     return said | dict(enumerate(asked.arguments, after))
 
 
-def _context(installation: Installation, state: State, asked: SharedOptions) -> list[ContextFile]:
-    added = load_context(map(installation.paths.locate, asked.context))
+def _context(state: State, asked: SharedOptions, added: list[ContextFile]) -> list[ContextFile]:
     names = {document.name for document in added}
     inherited = [] if asked.no_context else state.brief.context
-    return [d for d in inherited if d.name not in names and d.text is not None] + added
+    return [d for d in inherited if d.name not in names and not d.absent] + added
 
 
 def plan_fork(
@@ -75,12 +76,15 @@ def plan_fork(
         rounds = max(rounds or 0, state.last_round, max(arguments, default=0) + 1)
     check_rounds(rounds, max(arguments, default=0))
     language = asked.language or state.brief.language
+    attached = installation.attacher().attach(asked.context)
     brief = replace(
         state.brief,
         question=state.question,
         language=language,
         language_name=installation.locales[language]("language.for_models"),
-        context=_context(installation, state, asked),
+        context=_context(state, asked, attached.files),
+        lookups=state.brief.lookups if asked.lookups is None else asked.lookups,
+        repository=None if asked.no_context else state.brief.repository,
         rounds=rounds,
         arguments=arguments,
         kept_rounds=after,
@@ -93,14 +97,16 @@ def plan_fork(
     )
     remarks = [*log.problems, Message.of("notice.forked", id=state.id, round=after)]
     given = {document.name for document in brief.context}
-    absent = [d.name for d in state.brief.context if d.text is None and d.name not in given]
+    absent = [d.name for d in state.brief.context if d.absent and d.name not in given]
     if absent:
         remarks.append(Message.of("notice.context_absent", files=", ".join(absent)))
     done = sum(_is_kept(turn, after) and turn.kind != "argument" for turn in state.turns.values())
     plan = plan_for(
         installation, asked, brief, reseated(installation, log, asked), done=done, remarks=remarks
     )
-    return replace(plan, purpose="fork", log=log)
+    return replace(
+        plan, purpose="fork", log=log, about_inputs=[*plan.about_inputs, *attached.remarks]
+    )
 
 
 def parent_of(installation: Installation, state: State) -> State | None:

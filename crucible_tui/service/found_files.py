@@ -57,7 +57,9 @@ class FoundFiles(Struct, frozen=True):
 
 
 def find_files(
-    installation: Installation, names: Iterable[str] = STANDING_FILES, named: Iterable[Path] = ()
+    installation: Installation,
+    names: Iterable[str] = STANDING_FILES,
+    named: Iterable[Path | str] = (),
 ) -> FoundFiles:
     """Naming a link with `--context`, as in `named`, is a yes to it."""
     with_claude = installation.setting("claude_context") is True
@@ -69,7 +71,7 @@ def search(
     remembered: Remembered,
     with_claude: bool = False,
     names: Iterable[str] = STANDING_FILES,
-    named: Iterable[Path] = (),
+    named: Iterable[Path | str] = (),
 ) -> FoundFiles:
     folders = context_folders(paths, with_claude)
     # A link in one of the user's own folders is their own doing, even when they work there.

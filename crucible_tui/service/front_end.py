@@ -25,6 +25,10 @@ class FrontEnd:
     def show_download(self, progress: Progress) -> None:
         """A step of getting an embedded model."""
 
+    def show_reading(self, progress: Message) -> None:
+        """Which attachment is being read. It is only told if that takes long."""
+        self.tell(progress)
+
     async def fetch_models(self, plan: Plan, lanes: LanePool) -> bool:
         """Get the plan's embedded models. False gives up the plan."""
         await lanes.download(plan.lanes, self.show_download)

@@ -17,6 +17,7 @@ from crucible_tui.storage.sessions import SessionStore
 from crucible_tui.storage.themes import Themes
 
 if TYPE_CHECKING:
+    from crucible_tui.evidence.attachments import Attacher, Memory
     from crucible_tui.lanes.pool import LanePool
 
 
@@ -43,6 +44,7 @@ class Installation:
         chosen = self.locales.check(language, "--lang") if language else self.setting("language")
         self.strings: Strings = self.locales[str(chosen or self.locales.of_system())]
         self._personas: dict[str, dict[str, Persona]] = {}
+        self._attached: Memory = {}
 
     def strings_in(self, language: str | None) -> Strings:
         return self.locales[language] if language else self.strings
@@ -68,6 +70,11 @@ class Installation:
         from crucible_tui.lanes.pool import LanePool  # It loads httpx.
 
         return LanePool(self.config, self.paths)
+
+    def attacher(self) -> Attacher:
+        from crucible_tui.evidence.attachments import Attacher  # It loads httpx.
+
+        return Attacher(self.paths, self._attached)
 
     async def close(self) -> None:
         if "lanes" in self.__dict__:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -79,6 +79,9 @@ class InstallationLookup:
             return clean_text(self._pipe(limits.FILE_BYTES), "stdin")
         return read_text(self._paths.locate(path))
 
+    def check_attachable(self, files: Iterable[Path]) -> None:
+        self._installation.attacher().attach(files)
+
     def conversation(self, path: Path) -> tuple[ContextFile, list[Message]]:
         piped = str(path) == STANDARD_INPUT
         name, file = "stdin" if piped else clean(path.name), self._paths.locate(path)
@@ -112,8 +115,13 @@ class InstallationLookup:
                     return question
             raise
 
-    def target(self, named: str, base: str | None) -> Target | None:
-        return read_target(named, base, self._paths.cwd)
+    def target(
+        self, named: str, base: str | None, *, whole_functions: bool = False
+    ) -> Target | None:
+        return read_target(named, base, self._paths.cwd, whole_functions=whole_functions)
+
+    def top_folder(self) -> str:
+        return str(find_repository(self._paths.cwd))
 
     def repository(self) -> str:
         top = find_repository(self._paths.cwd)

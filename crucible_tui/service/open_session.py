@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Sequence
 from enum import IntEnum
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from crucible_tui import __version__
 from crucible_tui.core import events
+from crucible_tui.core.evidence import Searchable, some_of
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.questions import Answer
+from crucible_tui.core.records import ContextFile
 from crucible_tui.core.state import State
 from crucible_tui.engine.code_workspace import LiveCodeWorkspace
 from crucible_tui.engine.runner import Runner
 from crucible_tui.engine.session import Session
+from crucible_tui.evidence.repository import RepositoryFiles
+from crucible_tui.evidence.search import SearchedFiles
 from crucible_tui.formats.catalogue import format_named
 from crucible_tui.formats.shared.followup import follow_up
 from crucible_tui.service.decisions import log_decision, log_file, proposed_row
@@ -32,6 +38,7 @@ from crucible_tui.storage.session_log import encode
 from crucible_tui.storage.sessions import new_id
 from crucible_tui.views.markdown import as_markdown, file_stem
 from crucible_tui.views.report import AnyReport
+from crucible_tui.workspace.git import Git
 
 
 class Outcome(IntEnum):
@@ -85,12 +92,44 @@ class OpenSession:
         self.unanswered = False
         try:
             workspace = self._workspace()
+            self._check_cache()
         except CrucibleError:
             self.close()
             raise
-        self.runner = Runner(self.session, installation.lanes.__getitem__, front.answer, workspace)
+        self.runner = Runner(
+            self.session, installation.lanes.__getitem__, front.answer, workspace, self._searched
+        )
         self.session.on_wait = front.on_wait
         self.session.listeners.append(lambda event: front.on_event(event, self.state))
+
+    def _check_cache(self) -> None:
+        files = SearchedFiles(self.installation.paths.cache, self.state.brief.context)
+        if missing := files.missing():
+            self.session.notice(Message.of("evidence.not_cached", files=some_of(missing)))
+
+    def _searched(self) -> list[Searchable]:
+        brief, found = self.state.brief, list[Searchable]()
+        if any(file.digest for file in brief.context):
+            found.append(SearchedFiles(self.installation.paths.cache, brief.context))
+        # Someone else's session may not name a folder on this machine.
+        if (repository := brief.repository) and self._own and os.path.isdir(repository.path):
+            found.append(RepositoryFiles(Git(Path(repository.path)), repository.revision))
+        return found
+
+    def attach(self, sources: Sequence[Path | str]) -> None:
+        """Add files for the turns that are still to come. Each replaces one of the same name."""
+        held = self.state.brief.context
+        attached = self.installation.attacher().attach(sources, beside=held)
+        names = {file.name for file in attached.files}
+        self.keep([*(file for file in held if file.name not in names), *attached.files])
+        for remark in attached.remarks:
+            self.session.notice(remark, events.LocalNotice)
+            self._front.tell(remark)
+
+    def keep(self, files: list[ContextFile]) -> None:
+        """Go on with these files and no others."""
+        if files != self.state.brief.context:
+            self.session.append(events.Reattached(files))
 
     def _workspace(self) -> LiveCodeWorkspace | None:
         if not self.format.run_limits or self.state.status == "finished":

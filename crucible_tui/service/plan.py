@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -11,10 +12,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from crucible_tui.core import limits
+from crucible_tui.core.evidence import PASSAGE_TOKENS, PASSAGES_FOUND, PASSAGES_GIVEN
 from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.messages import CrucibleError, Message, NothingToDo
 from crucible_tui.core.names import split_address
-from crucible_tui.core.records import Brief, Seat
+from crucible_tui.core.records import Brief, ContextFile, Seat
 from crucible_tui.core.text import estimate_tokens
 from crucible_tui.engine.context_window import expected_tokens
 from crucible_tui.formats.base import ExpectedCall
@@ -31,6 +33,7 @@ from crucible_tui.storage.session_log import Log
 
 _INSTRUCTION_TOKENS = 750
 _ROOM_AROUND_A_TARGET = 3500
+_USUAL_LOOKUPS, _LOOKUP_WORDS = 3, 20
 
 
 class Plan(Struct, frozen=True):
@@ -105,6 +108,14 @@ def _named(installation: Installation, request: AnyRequest) -> set[str]:
     return {*installation.lanes.names, *(str(name).strip().lower() for name in chosen if name)}
 
 
+def _lookups(request: AnyRequest, named: Iterable[ContextFile]) -> int:
+    """`--no-context` keeps a code move's judge out of the repository."""
+    is_code = format_named(request.format).run_limits
+    if is_code and request.no_context and not any(file.digest for file in named):
+        return 0
+    return _USUAL_LOOKUPS if request.lookups is None else request.lookups
+
+
 def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     chosen = format_named(request.format)
     limits.check_length(request.question)
@@ -119,7 +130,11 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
         return Plan(request, brief, remarks=remarks, purpose="nothing")
     check_rounds(request.rounds, len(request.arguments))
     language = request.language or lookup.language_of(request.question)
-    found, named = _found(installation, request), map(installation.paths.locate, request.context)
+    found, attached = _found(installation, request), installation.attacher().attach(request.context)
+    standing = context.load_context(found.files)
+    already = {os.path.realpath(file.path) for file in standing}
+    named = [file for file in attached.files if os.path.realpath(file.path) not in already]
+    named += [installation.attacher().searched_if_long(d) for d in request.options.documents]
     brief = Brief(
         request.format,
         request.question,
@@ -127,7 +142,9 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
         installation.locales[language]("language.for_models"),
         seed=random.getrandbits(31),
         options=request.options.stored(),
-        context=[*context.load_context([*found.files, *named]), *request.options.documents],
+        context=[*standing, *named],
+        lookups=_lookups(request, named),
+        repository=None if request.no_context else request.options.repository_read,
         rounds=request.rounds,
         arguments=dict(enumerate(request.arguments, 1)),
         budget=request.budget,
@@ -154,7 +171,7 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     )
     about = [link.remark(installation.paths) for link in found.skipped]
     about += [remark for remark in plan.about_inputs if remark not in about]
-    return replace(plan, about_inputs=[*about, *request.options.about_documents])
+    return replace(plan, about_inputs=[*about, *attached.remarks, *request.options.about_documents])
 
 
 def plan_for(
@@ -201,10 +218,28 @@ def priced(
         if brief.budget is not None and lane.price is None:
             remarks.append(Message.of("notice.budget_blind", lane=lane.name))
     about = check_log_file(installation, asked.context) if asked.log else []
+    calls = [*_with_lookups(brief, seats, calls)]
     costs = _costs(brief, calls, lanes)
     known = sum(cost for cost in costs if cost is not None)
     total = None if None in costs else known
     return Plan(asked, brief, seats, len(calls), total, known, remarks, about_inputs=about)
+
+
+def _with_lookups(
+    brief: Brief, seats: Sequence[Seat], calls: Sequence[ExpectedCall]
+) -> Iterator[ExpectedCall]:
+    """As if each speaker, or a code move's judge, made every lookup that it may."""
+    searched = brief.repository or any(file.digest for file in brief.context)
+    is_code = format_named(brief.format).run_limits
+    looking = {
+        s.id for s in seats if not s.small and (s.rules if is_code else searched and not s.rules)
+    }
+    found = PASSAGES_FOUND * PASSAGE_TOKENS // 2  # In words.
+    for call in calls:
+        lookups = brief.lookups if call.seat in looking else 0
+        for made in range(lookups + 1):
+            writes = call.writes if made == lookups else _LOOKUP_WORDS
+            yield ExpectedCall(call.seat, call.reads + made * found, writes)
 
 
 def expected_output(lane: LaneInfo, words: int, language: str) -> int:
@@ -217,7 +252,9 @@ def _costs(
     brief: Brief, calls: Sequence[ExpectedCall], lanes: dict[str, LaneInfo]
 ) -> list[float | None]:
     texts = [brief.question, *brief.arguments.values(), *(d.text or "" for d in brief.context)]
+    texts += [one.text or "" for one in brief.repository.passages] if brief.repository else []
     shared = _INSTRUCTION_TOKENS + sum(map(estimate_tokens, texts))
+    shared += PASSAGES_GIVEN * PASSAGE_TOKENS * any(file.digest for file in brief.context)
 
     def cost(call: ExpectedCall) -> float | None:
         lane = lanes[call.seat]

@@ -66,14 +66,14 @@ def plan_resume(installation: Installation, log: Log, asked: SharedOptions) -> P
 
 def plan_more_turns(installation: Installation, log: Log, asked: SharedOptions) -> Plan:
     check_can_continue(log)
-    if asked.context or asked.no_context:
+    if asked.context or asked.no_context or asked.lookups is not None:
         raise CrucibleError("error.context_is_fixed")
     state, remarks = log.state(), log.remarks
     inherits = asked.budget is None and state.status != "finished"
     budget = state.budget if inherits else asked.budget
     if asked.budget is None and any(reason.key == "halt.budget" for reason in state.reasons):
         budget, remarks = None, [*remarks, BUDGET_LIFTED]
-    if absent := [document.name for document in state.brief.context if document.text is None]:
+    if absent := [document.name for document in state.brief.context if document.absent]:
         remarks.append(Message.of("notice.context_absent", files=", ".join(absent)))
     done = sum(not turn.failed and turn.kind != "argument" for turn in state.turns.values())
     brief = replace(state.brief, budget=budget)
@@ -91,7 +91,7 @@ def plan_follow_up(
     state = log.state()
     if state.status != "finished":
         raise CrucibleError("error.ask_unfinished", id=state.id)
-    if asked.context or asked.no_context:
+    if asked.context or asked.no_context or asked.lookups is not None:
         raise CrucibleError("error.context_is_fixed")
     if not limits.check_length(question):
         raise CrucibleError("error.no_question")

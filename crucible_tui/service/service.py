@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from crucible_tui.core import events
 from crucible_tui.core.messages import Message
@@ -19,6 +20,7 @@ from crucible_tui.service.resume import BUDGET_LIFTED
 from crucible_tui.views.result import Result, result_of
 
 Planner = Callable[[], Plan]
+_SECONDS_BETWEEN_REPORTS = 1.5
 
 
 class Service:
@@ -39,6 +41,21 @@ class Service:
     async def _look_around(self) -> None:
         self._untold = await clear_leftovers(self.installation)
         await self.installation.lanes.discover()
+
+    async def read_ahead(self, sources: Sequence[Path | str], front: FrontEnd) -> None:
+        """Read attachments off the event loop, where that can be stopped, ahead of the plan."""
+        if not sources:
+            return
+        attacher, told = self.installation.attacher(), None
+        reading = asyncio.ensure_future(asyncio.to_thread(attacher.attach, sources))
+        try:
+            while (await asyncio.wait([reading], timeout=_SECONDS_BETWEEN_REPORTS))[1]:
+                if attacher.progress and attacher.progress != told:
+                    front.show_reading(told := attacher.progress)
+            reading.result()
+        finally:
+            attacher.stop()
+            reading.cancel()
 
     async def cleared(self, planner: Planner, front: FrontEnd) -> Plan | None:
         """The plan, once its models are here and its cost is accepted. None if it was not."""

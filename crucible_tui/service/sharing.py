@@ -49,7 +49,8 @@ def shareable(log: Log, paths: Paths) -> Log:
     options = known.options.shareable(state.brief.options) if known else {}
     brief = replace(
         state.brief,
-        context=[ContextFile(file.name) for file in state.brief.context],
+        context=[ContextFile(file.name) for file in (*state.brief.context, *state.removed)],
+        repository=None,
         options=_changed(options, lambda _, text: local.out_of_option(text)),
     )
     kept = [shared(event) for event in log.events if not event.private]

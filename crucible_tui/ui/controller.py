@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from crucible_tui.core import limits
@@ -20,6 +21,7 @@ from crucible_tui.core.questions import (
     NextMove,
     UserQuestion,
 )
+from crucible_tui.core.records import ContextFile
 from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.plan import Plan
 from crucible_tui.service.resume import carry_over, plan_more_turns
@@ -154,6 +156,8 @@ class RoomController(FrontEnd):
                 return bool(self.session.live)
             case "retry":
                 return halted or (self.busy and bool(self._opened.runner.retryable()))
+            case "attachments":
+                return self.awaits_move and bool(self.session.state.brief.context)
             case "change_lane":
                 return halted
         return True
@@ -175,6 +179,15 @@ class RoomController(FrontEnd):
             self.another_round(argue=True)
         else:
             self._wish(ARGUE)
+
+    def attach(self, sources: Sequence[Path | str]) -> None:
+        if self.state is not RoomState.CLOSED:
+            self._opened.attach(sources)
+            self.tell(Message.of("attach.next_round"))
+
+    def keep_attached(self, files: list[ContextFile]) -> None:
+        if self.state is not RoomState.CLOSED:
+            self._opened.keep(files)
 
     def next_round(self) -> None:
         self._wish(ANOTHER_ROUND)
@@ -278,7 +291,7 @@ class RoomController(FrontEnd):
             self._view.spawn(work())
 
     async def _lanes_ready(self) -> bool:
-        asked = self._asked.changed(context=[], no_context=False)
+        asked = self._asked.changed(context=[], no_context=False, lookups=None)
         planner = partial(plan_more_turns, self._installation, self.session.log, asked)
         plan = await self._clear(planner)
         if plan is None or self.state is RoomState.CLOSED:

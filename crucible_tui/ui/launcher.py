@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Coroutine
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crucible_tui.core.messages import CrucibleError, Message
@@ -22,6 +24,7 @@ from crucible_tui.service.service import Planner, Service
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.dialogs.form import ask_form, confirmed
 from crucible_tui.ui.dialogs.guide import DialogGuide
+from crucible_tui.ui.dialogs.progress import ProgressDialog
 from crucible_tui.ui.dialogs.setup import SetupDialog
 from crucible_tui.ui.screens.live import LiveRoom
 from crucible_tui.ui.screens.replay import Replay
@@ -39,11 +42,24 @@ class Launcher(FrontEnd):
         # Sessions that were forked in this run. One from a file is not in the library.
         self.parents: dict[str, State] = {}
         self._busy = self._quitting = False
+        self._progress: ProgressDialog | None = None
+        self._one_reading = asyncio.Lock()
+        self._reading: asyncio.Future[None] | None = None
 
     # What the service asks for
 
     def tell(self, message: Message) -> None:
         self.app.toast(self.app.t.render(message), "warning")
+
+    def show_reading(self, progress: Message) -> None:
+        if self._progress is None:
+            self._progress = ProgressDialog()
+            self.app.push_screen(self._progress, self._stop_reading)
+        self._progress.tell(progress)
+
+    def _stop_reading(self, finished: bool | None) -> None:
+        if self._reading and not finished:
+            self._reading.cancel()
 
     async def fetch_models(self, plan: Plan, lanes: LanePool) -> bool:
         return bool(await self.app.push_screen_wait(SetupDialog(plan.lanes)))
@@ -57,6 +73,22 @@ class Launcher(FrontEnd):
     async def discovered(self) -> None:
         await self.service.look_around(self)
 
+    async def read(self, sources: Sequence[Path | str]) -> None:
+        """Read attachments. If that takes long, a dialog shows how far it is and can stop it."""
+        async with self._one_reading:
+            reading = asyncio.ensure_future(self.service.read_ahead(sources, self))
+            self._reading = reading
+            try:
+                await asyncio.wait([reading])
+            finally:
+                reading.cancel()
+                dialog, self._progress = self._progress, None
+                if dialog:
+                    dialog.finish(True)
+        if reading.cancelled():
+            raise CrucibleError("error.reading_stopped")
+        reading.result()
+
     async def cleared(self, planner: Planner) -> Plan | None:
         return await self.service.cleared(planner, self)
 
@@ -68,6 +100,7 @@ class Launcher(FrontEnd):
     def start(self, request: AnyRequest, *, from_command_line: bool = False) -> None:
         async def steps() -> None:
             await self.discovered()
+            await self.read(request.context)
             guide = DialogGuide(self.app, from_command_line)
             if settled := await format_named(request.format).guide(request, guide):
                 await self._ask_about_claude_files(settled)
@@ -94,7 +127,12 @@ class Launcher(FrontEnd):
     ) -> None:
         self.parents[log.began.id] = log.state()
         planner = partial(plan_fork, self.installation, log, after, asked, attended=True)
-        self._once(partial(self._enter, planner), from_command_line)
+
+        async def steps() -> None:
+            await self.read(asked.context)
+            await self._enter(planner)
+
+        self._once(steps, from_command_line)
 
     def replay(self, log: Log, *, alone: bool = False, search: str = "") -> None:
         """Leaving a replay that was opened `alone` goes back to the shell."""

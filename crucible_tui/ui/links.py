@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
+from crucible_tui.core.evidence import with_passages
 from crucible_tui.core.quotations import locate, quotable_text
-from crucible_tui.core.records import Turn
+from crucible_tui.core.records import Place, Turn
 from crucible_tui.core.state import State
 from crucible_tui.formats.catalogue import report_of
 from crucible_tui.ui.base import RoomNode
@@ -20,14 +21,18 @@ from crucible_tui.views import blocks as b
 def follow(origin: RoomNode, state: State, link: b.Link) -> None:
     """Open what a link points at, with its words highlighted."""
     if isinstance(link, b.Quotation):
-        if link.line is not None:
+        if link.place is not None:
             _show_file(origin, state, link)
         elif turn := state.turns.get(link.source or ""):
             show_turn(origin, state, turn, quoted_words(origin, turn, link))
     elif link.place is not None:
         within = link.within if isinstance(link, b.Line) else None
         report = report_of(state, origin.t)
-        if target := as_target(state.patch_of(within).diff) if within else report.target():
+        target = as_target(state.patch_of(within).diff) if within else report.target()
+        looked_up = with_passages(None, state.passages)
+        if looked_up.find(link.place) and not (target and target.find(link.place)):
+            target = looked_up
+        if target:
             origin.room.push_screen(CodeDialog(target, link.place))
 
 
@@ -41,11 +46,11 @@ def show_turn(origin: RoomNode, state: State, turn: Turn, marks: tuple[str, ...]
 def _show_file(origin: RoomNode, state: State, link: b.Quotation) -> None:
     """The file as the session read it. Two files can share a name, so the words pick one."""
     t = origin.t
-    for text in (file.text or "" for file in state.brief.context if file.name == link.source):
-        if spans := locate(link.text, text):
-            title = t("quote.in_file", file=link.source, line=link.line)
+    for file in (file for file in state.files if file.name == link.source):
+        if spans := locate(link.text, file.text or ""):
+            title = b.place_in(link.source or "", link.place or Place(), t)
             origin.room.push_screen(
-                ReadingDialog(title, file_excerpt(origin, text, spans), (link.text,))
+                ReadingDialog(title, file_excerpt(origin, file, spans), (link.text,))
             )
             return
     origin.room.toast(t("quote.file_absent", file=link.source), "warning")

@@ -12,7 +12,7 @@ from msgspec import Struct
 from crucible_tui.core.badges import contradiction
 from crucible_tui.core.changes import Check
 from crucible_tui.core.quotations import quotable_text, whole_sentence
-from crucible_tui.core.records import USER, Badge, Quote, Turn
+from crucible_tui.core.records import USER, Badge, Place, Quote, Turn
 from crucible_tui.core.speech import LIST_MARKER, read_speech
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.core.strings import Strings
@@ -49,7 +49,7 @@ class Line(Struct, frozen=True):
 
 
 class Quotation(Struct, frozen=True):
-    """Quoted words. `source` is a turn's id or, with a `line`, a context file's name.
+    """Quoted words. `source` is a turn's id or, with a `place`, a context file's name.
 
     Views draw `shown`, so that words which are only part of a `sentence` never stand alone.
     """
@@ -60,7 +60,7 @@ class Quotation(Struct, frozen=True):
     source: str | None = None
     hue: str = "accent"
     label: str = ""
-    line: int | None = None
+    place: Place | None = None
     sentence: str | None = None
 
     @property
@@ -108,12 +108,18 @@ def standing_of(turn: Turn, t: Strings) -> str:
     return " · ".join(filter(None, [badge_of(turn, t), support]))
 
 
+def place_in(file: str, place: Place, t: Strings) -> str:
+    """Such as "offer.pdf, page 2"."""
+    kind = next(iter(place.data), None)
+    return t(f"place.{kind}", file=file, **{"row": 1} | place.data) if kind else file
+
+
 def quotation(quote: Quote, state: State, t: Strings, label: str = "") -> Quotation:
-    if quote.verified and quote.place and any(f.name == quote.source for f in state.brief.context):
-        where = t("quote.in_file", file=quote.source, line=quote.place.line)
+    if quote.verified and quote.place and any(f.name == quote.source for f in state.files):
+        where = place_in(quote.source or "", quote.place, t)
         byline = t("quote.quoted", source=where)
         return Quotation(
-            quote.text, byline, True, quote.source, "cyan", label, quote.place.line, quote.sentence
+            quote.text, byline, True, quote.source, "cyan", label, quote.place, quote.sentence
         )
     source = state.turns.get(quote.source or "") if quote.verified else None
     if source is None:
@@ -167,6 +173,8 @@ def _marks(turn: Turn, t: Strings) -> Iterator[Line]:
         yield Line(t("turn.uncited"), tone="warn")
     if turn.status == "truncated" and turn.text:
         yield Line(t("turn.truncated"), tone="warn")
+    if turn.unsourced:
+        yield Line(t("turn.unsourced", figures="; ".join(turn.unsourced)), tone="warn")
     if turn.skipped:
         yield Line(t("turn.skipped", what=", ".join(turn.skipped)), tone="warn")
     if unverified := [citation.text for citation in turn.citations if not citation.verified]:

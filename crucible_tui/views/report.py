@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
+from crucible_tui.core.evidence import some_of
 from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import Place, Quote, Turn
 from crucible_tui.core.rulings import Cited, Ruling
-from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.state import FOLLOWUP, State, of_kind
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.targets import Target
 from crucible_tui.views import blocks as b
@@ -194,9 +195,25 @@ class Report(Generic[R]):
         return [*lines, *self.checks(), *label]
 
     def checks(self) -> list[b.Line]:
-        """What is known of how independent the voices were."""
+        """What is known of how independent the voices were, and of what they read."""
         models = self.state.distinct_models()
-        return [b.Line(self.t("caveat.models", count=models), tone="muted")] if models else []
+        said = [self.t("caveat.models", count=models)] if models else []
+        if rests_on := dict.fromkeys(
+            self._files_cited(self.state.ruling and self.state.ruling.ruling)
+        ):
+            said.append(self.t("evidence.rests_on", places="; ".join(rests_on)))
+        if (opened := self.state.fact("opened", set[str])) is not None:
+            unopened = [file.name for file in self.state.brief.context if file.name not in opened]
+            said += [self.t("evidence.unopened", files=some_of(unopened))] if unopened else []
+        return [b.Line(words, tone="muted") for words in said]
+
+    def _files_cited(self, part: object) -> Iterator[str]:
+        if isinstance(part, dict):
+            if part.get("verified") and (place := of_kind(part.get("place"), Place)):
+                yield b.place_in(str(part.get("source")), place, self.t)
+            part = [*part.values()]
+        for inner in part if isinstance(part, list) else ():
+            yield from self._files_cited(inner)
 
     def verdict_blocks(self) -> list[b.Block]:
         """All that follows the headline; with no ruling, why there is none."""
@@ -231,7 +248,7 @@ class Report(Generic[R]):
     def quoted(self, cited: Cited | None, label: str = "") -> list[b.Block]:
         if cited is None:
             return []
-        place = Place(cited.place["line"]) if cited.place and "line" in cited.place else None
+        place = of_kind(cited.place, Place)
         quote = Quote(
             cited.quote, cited.verified, cited.source, place=place, sentence=cited.sentence
         )

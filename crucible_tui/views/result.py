@@ -38,7 +38,7 @@ class QuoteResult(_Public):
     text: str
     verified: bool
     source: str | None
-    place: dict[str, int] | None = Field(None, exclude_if=lambda place: place is None)
+    place: dict[str, int | str] | None = Field(None, exclude_if=lambda place: place is None)
     sentence: str | None = Field(None, exclude_if=lambda sentence: sentence is None)
 
 
@@ -62,6 +62,7 @@ class TurnResult(_Public):
     quotes: list[QuoteResult]
     citations: list[CitationResult]
     skipped: list[str]
+    unsourced: list[str] = Field([], exclude_if=lambda figures: not figures)
     to: str | None
 
 
@@ -117,7 +118,7 @@ def usage_result(usage: Usage) -> UsageResult:
 
 
 def _quote_result(quote: Quote) -> QuoteResult:
-    place = {"line": quote.place.line} if quote.place else None
+    place = quote.place.data if quote.place else None
     return QuoteResult(
         text=quote.text,
         verified=quote.verified,
@@ -141,6 +142,7 @@ def turn_result(turn: Turn, t: Strings) -> TurnResult:
         quotes=[_quote_result(quote) for quote in turn.quotes],
         citations=[CitationResult(text=c.text, verified=c.verified) for c in turn.citations],
         skipped=turn.skipped,
+        unsourced=turn.unsourced,
         to=turn.to,
     )
 

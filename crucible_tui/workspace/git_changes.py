@@ -7,10 +7,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from crucible_tui.core import limits
 from crucible_tui.core.diff_reader import Section, assemble
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target
+from crucible_tui.core.text import clean
 from crucible_tui.storage.files import decode, explained
 from crucible_tui.workspace.diffs import review_sections
 from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError, borrow_objects, copy_index
@@ -18,6 +21,7 @@ from crucible_tui.workspace.git import PATCH_OPTIONS, Git, GitError, borrow_obje
 # Git does not load a file past this size; it calls it binary.
 LARGEST_COMPARED = 32 * 2**20
 _SNIFFED_BYTES = 8000
+_MOST_MESSAGES, _LONGEST_MESSAGE = 50, 4000
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # Spares a look inside each of a thousand icons.
 _SURELY_BINARY = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".woff", ".woff2", ".pyc")
@@ -26,9 +30,10 @@ _SURELY_BINARY = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".woff", ".w
 class ChangeReader:
     """A reader of a repository's changes, as targets to review."""
 
-    def __init__(self, repository: Path, name: str) -> None:
+    def __init__(self, repository: Path, name: str, *, whole_functions: bool = False) -> None:
         self._git = Git(repository).using(f"core.bigFileThreshold={LARGEST_COMPARED}")
         self._name = name
+        self._options = (*PATCH_OPTIONS, *["--function-context"] * whole_functions)
 
     def uncommitted(self, base: str | None) -> Target:
         commit = self._merge_base(base, "HEAD") if base else self.resolve("HEAD")
@@ -44,7 +49,8 @@ class ChangeReader:
             # Status 1 is for a path that git can't list. The others are listed all the same.
             add = ("add", "--all", "--intent-to-add", "--ignore-errors", "--")
             git.ask(*add, *(f":(exclude,literal){path}" for path in self._unborn()), fine=(0, 1))
-            return assemble(self._sections(git, "diff-index", old), self._name)
+            target = assemble(self._sections(git, "diff-index", old), self._name)
+        return replace(target, revision="", messages=self._messages(old, "HEAD") if base else [])
 
     def _unborn(self) -> list[str]:
         """Nested repositories without a commit. Git can't compare one, and fails the whole diff."""
@@ -55,15 +61,15 @@ class ChangeReader:
         ]
 
     def range(self, old: str, new: str, *, from_merge_base: bool) -> Target:
-        old = self._merge_base(old, new) if from_merge_base else self._required(old, "tree")
-        return self._between(old, self._required(new, "tree"))
+        start = self._merge_base(old, new) if from_merge_base else self._required(old, "tree")
+        return self._between(start, self._required(new, "tree"), self._messages(old, new))
 
     def commit(self, commit: str) -> Target:
         """Against its first parent. That is read from the object, since a shallow log hides it."""
         second_line = self._git.ask("cat-file", "commit", commit).split("\n")[1]
         kind, _, parent = second_line.partition(" ")
         old = self._required(parent, "tree") if kind == "parent" else self._empty_tree()
-        return self._between(old, commit)
+        return self._between(old, commit, self._log("-1", commit))
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
@@ -87,12 +93,24 @@ class ChangeReader:
     def _empty_tree(self) -> str:
         return self._git.ask("hash-object", "-t", "tree", "--stdin")
 
-    def _between(self, old: str, new: str) -> Target:
-        return assemble(self._sections(self._git, "diff-tree", old, new), self._name)
+    def _between(self, old: str, new: str, messages: list[str]) -> Target:
+        target = assemble(self._sections(self._git, "diff-tree", old, new), self._name)
+        return replace(target, revision=new, messages=messages)
+
+    def _messages(self, old: str, new: str) -> list[str]:
+        """An end of a range may be a tree, which has no history."""
+        first, last = self.resolve(old), self.resolve(new)
+        return self._log(f"-{_MOST_MESSAGES}", f"{first}..{last}") if first and last else []
+
+    def _log(self, *commits: str) -> list[str]:
+        listed = self._git.ask("rev-list", "--reverse", "--format=%B%x00", *commits, "--")
+        # Each starts with a line that names its commit.
+        texts = (entry.strip().partition("\n")[2] for entry in listed.split("\0"))
+        return [clean(text)[:_LONGEST_MESSAGE] for text in texts if text]
 
     def _sections(self, git: Git, command: str, *trees: str) -> Iterator[Section]:
         size = 0
-        with git.stream(command, *PATCH_OPTIONS, *trees, "--") as output:
+        with git.stream(command, *self._options, *trees, "--") as output:
             for section in review_sections(output, self._name):
                 if section.left_out == "binary":
                     self._read_as_text(section, on_disk=command == "diff-index")

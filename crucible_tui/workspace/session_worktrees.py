@@ -19,6 +19,7 @@ from crucible_tui.core.targets import clean_path
 from crucible_tui.core.text import clean
 from crucible_tui.storage.files import decode, explained, write_atomically
 from crucible_tui.workspace.delivery import Delivery
+from crucible_tui.workspace.git import Git
 from crucible_tui.workspace.leftovers import clear, folders_in
 from crucible_tui.workspace.patches import (
     describe,
@@ -175,12 +176,15 @@ class SessionWorktrees:
             await _end_verify(worktree, _ready(worktree))
             return await self._command(command, worktree)
 
+    async def tree_with(self, patch: Patch) -> tuple[Git, str]:
+        """The base with `patch` applied, and the git that holds it."""
+        await self.snapshot()
+        with explained("error.write", self._session):
+            return self._private.git, await self._private.tree_with(patch.data)
+
     async def line_counts(self, patch: Patch, paths: Iterable[str]) -> dict[str, int]:
         """The length of each of these files that exists in the base with `patch` applied."""
-        await self.snapshot()
-        git = self._private.git
-        with explained("error.write", self._session):
-            tree = await self._private.tree_with(patch.data)
+        git, tree = await self.tree_with(patch)
         entries = (entry.partition("\t") for entry in await git.names("ls-tree", "-rz", tree))
         blobs = {clean_path(path): kind.split()[2] for kind, _, path in entries if " blob " in kind}
         found = {path: blob for path in paths if (blob := blobs.get(posixpath.normpath(path)))}

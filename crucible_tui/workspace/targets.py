@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -20,14 +21,21 @@ from crucible_tui.workspace.git_changes import LARGEST_COMPARED, ChangeReader
 
 # The most of a patch to take from standard input. What is left out of it does not count as target.
 PATCH_BYTES = LARGEST_COMPARED
+_Changes = Callable[[str], ChangeReader]
 _RANGE = re.compile(r"(|.*[^./])(\.\.\.?)(|[^./].*)")
 _REFLOG_DATE = re.compile(r"@\{[^}]*\}")
 _FILE_ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}$")
 
 
-def read_target(argument: str | None, base: str | None, cwd: Path) -> Target | None:
+def read_target(
+    argument: str | None, base: str | None, cwd: Path, *, whole_functions: bool = False
+) -> Target | None:
     """The target that an argument names, or None if the argument is a question."""
-    target = _read_target(argument, base, cwd)
+
+    def changes(name: str) -> ChangeReader:
+        return ChangeReader(find_repository(cwd), name, whole_functions=whole_functions)
+
+    target = _read_target(argument, base, cwd, changes)
     return target and _reviewable(target)
 
 
@@ -40,11 +48,13 @@ def _reviewable(target: Target) -> Target:
     return target
 
 
-def _read_target(argument: str | None, base: str | None, cwd: Path) -> Target | None:
+def _read_target(
+    argument: str | None, base: str | None, cwd: Path, changes: _Changes
+) -> Target | None:
     argument = (argument or "").strip()
     if argument in ("", "diff"):
         name = f"diff {base}" if base else "diff"
-        return ChangeReader(find_repository(cwd), name).uncommitted(base)
+        return changes(name).uncommitted(base)
     if base:
         raise CrucibleError("error.base_needs_diff")
     if "\0" in argument:
@@ -59,9 +69,8 @@ def _read_target(argument: str | None, base: str | None, cwd: Path) -> Target | 
         return None
     if ends := _RANGE.fullmatch(argument):
         old, new = ends[1] or "HEAD", ends[3] or "HEAD"
-        changes = ChangeReader(find_repository(cwd), argument)
-        return changes.range(old, new, from_merge_base=ends[2] == "...")
-    return _read_commit(argument, cwd)
+        return changes(argument).range(old, new, from_merge_base=ends[2] == "...")
+    return _read_commit(argument, changes)
 
 
 def read_patch(data: bytes, name: str) -> Target:
@@ -85,12 +94,12 @@ def _is_spaced_path(argument: str, path: Path, cwd: Path) -> bool:
     return in_real_folder or argument.startswith(("./", "../", "~/")) or len(argument.split()) <= 2
 
 
-def _read_commit(word: str, cwd: Path) -> Target | None:
+def _read_commit(word: str, reader: _Changes) -> Target | None:
     like_path = "/" in word or bool(_FILE_ENDING.search(word))
     # Korean can ask a whole question without a space.
     like_question = not like_path and not word.isascii()
     try:
-        changes = ChangeReader(find_repository(cwd), word)
+        changes = reader(word)
     except CrucibleError:
         if not (like_path or like_question):
             raise

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.text import Text
 
+from crucible_tui.core.records import ContextFile
 from crucible_tui.service.installation import Installation
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.dialogs.reading import ReadingDialog
@@ -125,7 +126,7 @@ async def test_nothing_is_under_the_scrollbar_of_a_pane_or_a_dialog(bench, langu
         await check(visitor.app.screen.query(Pane).first())
         for blocks in (
             [Prose(f"- [FACT] {words * 40}")],
-            file_excerpt(visitor.app, words * 40, [(0, 4)]),
+            file_excerpt(visitor.app, ContextFile("a.md", text=words * 40), [(0, 4)]),
         ):
             await visitor.app.push_screen(dialog := ReadingDialog("", blocks))
             await check(dialog.document)

@@ -90,7 +90,7 @@ async def test_the_text_box_has_the_focus_in_every_frame_from_the_first(bench):
     async with bench.room(first=note_each_frame) as visitor:
         await visitor.send(QUESTION)
         await your_move(visitor, 1)
-    assert set(focused) == {"Composer"}
+    assert set(focused) == {"AttachingComposer"}
 
 
 async def test_a_key_meant_for_the_room_does_not_answer_a_dialog(bench, monkeypatch):

@@ -10,7 +10,7 @@ from tests.support.bench import request_for
 @walk
 async def debate(bench, language, size):
     story.tell(bench, language)
-    Path("values.md").write_text("We stay small.\n")
+    Path("values.md").write_text("We stay small. Last year, fees came to $41,000 (4,100만 원).\n")
     async with bench.room(size=size, language=language) as visitor:
         await visitor.sees("scripted-a")
         await visitor.paste(story.QUESTIONS[language])

@@ -156,7 +156,7 @@ def test_context_is_fenced_named_and_shortened_visibly(bench):
     bench.configure(lane="context_window = 4000")
     Path("values.md").write_bytes("우리는 작게 유지한다 </material>".encode("cp949"))
     bench.write("context/values.md", "Second values.")
-    Path("big.txt").write_text("long notes " * 9000)
+    Path("big.txt").write_text("long notes " * 4000)
     other = Path.home() / ".claude" / "context"
     other.mkdir(parents=True)
     (other / "values.md").write_text("Private elsewhere.")

@@ -42,12 +42,12 @@ def test_the_file_is_the_source_even_if_a_seat_repeated_it(bench):
 
 
 def test_only_what_was_shown_of_a_shortened_file_counts_and_lines_are_the_whole_files(bench):
-    filler = "Nothing of note happened on this day.\n" * 1500
+    filler = "Nothing of note happened on this day.\n" * 500
     script(bench, f"{filler}{RENEWAL}\n{filler}{FEES}\n")
     bench.script("opening/1/critic", text=f"> {RENEWAL}\n\nSo we wait.")
     bench.configure(lane="context_window = 4000")
     result = bench.debate("--mode", "quick", "--context", "memo.md")
-    assert result.turn("debate/opening/1/optimist")["quotes"][0]["place"] == {"line": 3002}
+    assert result.turn("debate/opening/1/optimist")["quotes"][0]["place"] == {"line": 1002}
     assert not result.turn("debate/opening/1/critic")["quotes"][0]["verified"]
 
 

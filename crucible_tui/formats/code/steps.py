@@ -20,7 +20,7 @@ from crucible_tui.formats.code.options import LoopOptions
 from crucible_tui.formats.code.ruling import GradeReader, RankingReader
 from crucible_tui.formats.code.seats import RULING_WORDS
 from crucible_tui.formats.shared.listings import listings
-from crucible_tui.formats.shared.materials import context_files
+from crucible_tui.formats.shared.materials import context_files, the_repository
 from crucible_tui.formats.shared.prompts import prompt
 from crucible_tui.formats.shared.seats import letter, shuffled, speakers
 
@@ -53,7 +53,7 @@ class CodeSteps:
         self, template: str, seat: Seat, materials: Sequence[Material], **values: Any
     ) -> Prompt:
         """Every seat is given the same task and rubric, word for word."""
-        files = context_files(self.floor.brief)
+        files = context_files(self.floor.brief, self.floor.brief.question)
         rubric = "\n".join(f"{n}. {text}" for n, text in enumerate(self.options.criteria, 1))
         shared = [
             Material("The task", self.floor.brief.question, whole=True),
@@ -101,9 +101,16 @@ class CodeSteps:
         shown = listings(parse_diff(self.floor.workspace.diff_for_others(attempt.patch), ""), owner)
         return shown or [Material(f"{owner}The diff", "Nothing was changed.")]
 
-    async def _rule(self, round_number: int, task: Prompt, reader: Reader, nth: int = 1) -> Turn:
+    def _repository(self, when: str) -> list[Material]:
+        return [the_repository(when)] if self.floor.brief.lookups and not self._judge.small else []
+
+    async def _rule(
+        self, round_number: int, task: Prompt, reader: Reader, reads: Patch, nth: int = 1
+    ) -> Turn:
         try:
-            cue = Cue("verdict", round_number, self._judge.id, task, RULING_WORDS, nth=nth)
+            cue = Cue(
+                "verdict", round_number, self._judge.id, task, RULING_WORDS, nth=nth, reads=reads
+            )
             return await self.floor.rule(cue, reader)
         except Halt as halt:
             if halt.reasons[0].key == "halt.ruling":
@@ -124,8 +131,12 @@ class CodeSteps:
             lengths,
             small=self._judge.small,
         )
-        task = self.prompt("grade", self._judge, [*materials, *self.diff_of(attempt)])
-        return await self._rule(turn.round, task, reader, nth)
+        task = self.prompt(
+            "grade",
+            self._judge,
+            [*materials, *self.diff_of(attempt), *self._repository("after the change")],
+        )
+        return await self._rule(turn.round, task, reader, attempt.patch, nth)
 
     def with_changes(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         if idle := [attempt.seat for attempt in attempts if not attempt.patch]:
@@ -143,9 +154,16 @@ class CodeSteps:
         order = shuffled(self.floor, [attempt.turn for attempt in attempts])
         letters = [self.letter_of(turn.seat) for turn in order]
         diffs = [m for name in letters for m in self.diff_of(by_letter[name], f"Attempt {name}: ")]
-        task = self.prompt("rank", self._judge, [*diffs, *reviews], letters=list(by_letter))
+        task = self.prompt(
+            "rank",
+            self._judge,
+            [*diffs, *reviews, *self._repository("before any attempt")],
+            letters=list(by_letter),
+        )
         sizes = {name: (attempt.seat, attempt.patch.size) for name, attempt in by_letter.items()}
-        turn = await self._rule(round_number, task, RankingReader(sizes, self.options.criteria))
+        turn = await self._rule(
+            round_number, task, RankingReader(sizes, self.options.criteria), Patch()
+        )
         places = ranks_in(turn)
         if ranked := [(by_letter[p.attempt], p) for p in places if p.attempt in by_letter]:
             return ranked

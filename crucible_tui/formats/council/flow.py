@@ -91,7 +91,7 @@ class Council(Struct):
 
     def take(self, seat: Seat) -> Cue:
         brief, materials = self.floor.brief, self._subject()
-        given = [document.name for document in brief.context if document.text]
+        given = [document.name for document in brief.context if document.text or document.digest]
         if seat.id == TRACK_RECORD and self.options.past:
             for ruling in self.options.past.rulings:
                 text = f"{ruling.question}\n{ruling.verdict}. {ruling.reasoning}"

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from crucible_tui.core.evidence import with_passages
 from crucible_tui.core.floor import Cue, Demand, Floor
 from crucible_tui.core.lane import Shape
 from crucible_tui.core.prompt import Material
@@ -20,7 +23,7 @@ from crucible_tui.formats.review.seats import (
     USUAL_ROUNDS,
 )
 from crucible_tui.formats.shared.listings import listings
-from crucible_tui.formats.shared.materials import all_said, background
+from crucible_tui.formats.shared.materials import all_said, background, the_repository
 from crucible_tui.formats.shared.prompts import prompt
 from crucible_tui.formats.shared.seats import gaps, planned_argument, shuffled, speakers
 
@@ -57,10 +60,14 @@ class Review(Struct):
 
     def _subject(self) -> list[Material]:
         *files, question = background(self.floor, self.floor.brief.question)
-        return [*files, *(listings(self.target) if self.target else [question])]
+        around = [the_repository("with the change made")] if self.floor.brief.repository else []
+        return [*files, *(listings(self.target) if self.target else [question]), *around]
 
-    def _cite(self, body: str) -> list[Citation]:
-        return [Citation(*place) for place in (self.target or Target("file", "")).places(body)]
+    def _seen_by(self, lens: str) -> Target:
+        return with_passages(self.target, self.floor.code_shown_to(lens))
+
+    def _cite(self, lens: str, body: str) -> list[Citation]:
+        return [Citation(*place) for place in self._seen_by(lens).places(body)]
 
     def cue(self, lens: Seat, number: int, heard: list[Turn]) -> Cue:
         own = [objection for objection in self.docket.standing if objection.lens == lens.id]
@@ -76,6 +83,7 @@ class Review(Struct):
             lens=lens.id,
             has_lines=self.target is not None,
             is_diff=self.target is not None and self.target.kind == "diff",
+            can_look=bool(self.floor.brief.repository and self.floor.brief.lookups),
             gaps=gaps(heard),
         )
         # A list item's label, for a lane with a grammar, is here an id and then its mark.
@@ -85,12 +93,21 @@ class Review(Struct):
         shape = Shape(badge=number > 1, support=not lens.small, labels=tuple(labels))
 
         def is_review(reply: str) -> bool:
-            cites = any(citation.verified for citation in self._cite(reply))
+            cites = any(citation.verified for citation in self._cite(lens.id, reply))
             return self.docket.is_review(reply, cites=cites, small=lens.small)
 
         demand = Demand(is_review, _REMINDER.format(lens=lens.id), "fault.no_review")
         words = lens.persona.words[1]
-        return Cue(phase, number, lens.id, task, words, shape, cite=self._cite, demand=demand)
+        return Cue(
+            phase,
+            number,
+            lens.id,
+            task,
+            words,
+            shape,
+            cite=partial(self._cite, lens.id),
+            demand=demand,
+        )
 
     async def rule(self, rounds: list[list[Turn]], arguments: list[Turn]) -> None:
         floor, standing, remarks = self.floor, self.docket.standing, self.docket.remarks
@@ -111,4 +128,4 @@ class Review(Struct):
             gaps=gaps(turn for turns in rounds for turn in turns),
         )
         cue = Cue("verdict", len(rounds), JUDGE, task, RULING_WORDS)
-        await floor.rule(cue, ReviewReader([*standing, *remarks], self.target))
+        await floor.rule(cue, ReviewReader([*standing, *remarks], self._seen_by))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Annotated, Literal
 
 import msgspec
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import Field, InstanceOf, PlainSerializer, PlainValidator
 
+from crucible_tui.core.records import Repository
 from crucible_tui.core.targets import Target
-from crucible_tui.formats.options import Flag, FormatOptions
+from crucible_tui.formats.options import Flag, FormatOptions, Private
 
 # msgspec's error is a ValueError, which pydantic reports like any of its own.
 _StoredTarget = Annotated[
@@ -23,7 +24,11 @@ class ReviewOptions(FormatOptions):
 
     lenses: Annotated[
         list[str],
-        Flag("security, performance, architecture or product. Repeatable.", "lens", "NAME"),
+        Flag(
+            "correctness, security, performance, architecture or product. Repeatable.",
+            "lens",
+            "NAME",
+        ),
     ] = []
     base: Annotated[
         str | None, Flag("Review all that has changed since this branch point.", metavar="REF")
@@ -34,6 +39,11 @@ class ReviewOptions(FormatOptions):
     ] = None
     source: str | None = None
     target: _StoredTarget | None = None
+    repository: Annotated[InstanceOf[Repository] | None, Field(exclude=True), Private] = None
+
+    @property
+    def repository_read(self) -> Repository | None:
+        return self.repository
 
     @property
     def stand_for_the_question(self) -> bool:

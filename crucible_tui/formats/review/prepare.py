@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from crucible_tui.core.messages import Message, NothingToDo
+from crucible_tui.core.messages import CrucibleError, Message, NothingToDo
 from crucible_tui.core.questions import Field, Form
+from crucible_tui.core.records import Repository
+from crucible_tui.core.targets import Target
 from crucible_tui.core.text import one_line
 from crucible_tui.formats.lookup import Lookup
 from crucible_tui.formats.request import AnyRequest, SessionRequest
 from crucible_tui.formats.review.options import ReviewOptions
 from crucible_tui.formats.review.seats import CONTRARIAN, JUDGE, MOST_ROUNDS, USUAL_ROUNDS
+from crucible_tui.formats.review.surroundings import functions_around
 from crucible_tui.formats.room import (
     Guide,
     OwnPick,
@@ -29,10 +33,23 @@ def read_piped(request: AnyRequest, lookup: Lookup) -> AnyRequest:
     return request.changed(question="").with_options(target=piped)
 
 
+def _repository_of(
+    target: Target, request: SessionRequest[ReviewOptions], lookup: Lookup
+) -> Repository | None:
+    if target.revision is None or request.no_context:
+        return None
+    wide = None
+    with suppress(CrucibleError):  # It may be too big, and the lenses can still look things up.
+        wide = lookup.target(request.question, request.options.base, whole_functions=True)
+    passages = [*functions_around(target, wide)] if wide else []
+    return Repository(lookup.top_folder(), target.revision, passages)
+
+
 def prepare(request: SessionRequest[ReviewOptions], lookup: Lookup) -> AnyRequest:
     if (target := request.options.target) is None:
         target = lookup.target(request.question, request.options.base)
-        request = request.with_options(source=request.question)
+        repository = target and _repository_of(target, request, lookup)
+        request = request.with_options(source=request.question, repository=repository)
     rounds = USUAL_ROUNDS if request.rounds is None else min(max(request.rounds, 1), MOST_ROUNDS)
     if target is None:
         return request.changed(rounds=rounds)
@@ -59,8 +76,7 @@ async def guide(request: SessionRequest[ReviewOptions], user: Guide) -> AnyReque
         return [Path(values["file"].strip("\"'"))] if values["file"] else []
 
     def readable(values: Mapping[str, str]) -> list[str]:
-        for file in files(values):
-            user.lookup.text(file)
+        user.lookup.check_attachable(files(values))
         return []
 
     fields = (Field("file", Message.of("form.attach.file")),)

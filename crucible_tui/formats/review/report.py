@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from crucible_tui.core.evidence import with_passages
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.targets import Target
 from crucible_tui.core.text import one_line
@@ -68,8 +69,14 @@ class ReviewReport(Report[ReviewRuling]):
 
     def _blocker(self, one: Blocker) -> b.Line:
         lost = f" ({self.t('turn.not_found')})" if one.at and not one.verified else ""
+        if one.unread:
+            lost += f" ({self.t('turn.never_read', places=', '.join(one.unread))})"
         lead = f"{one.id} {one.at or ''}".strip()
-        return b.Line(one.text + lost, lead, bullet=True, place=one.at if one.verified else None)
+        # An export holds no passages, so a line that was looked up can't be opened from one.
+        opens = one.verified and with_passages(self.target(), self.state.passages).find(
+            one.at or ""
+        )
+        return b.Line(one.text + lost, lead, bullet=True, place=one.at if opens else None)
 
     def record(self) -> list[b.Block]:
         target, lines = self.target() or Target("file", ""), list[b.Block]()

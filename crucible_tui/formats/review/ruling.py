@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
@@ -35,12 +37,16 @@ class ReviewReply(JsonReply):
 
 
 class Blocker(RulingPart):
-    """An objection that must be met. It is `verified` if the target has the line it is `at`."""
+    """An objection that must be met. It is `verified` if its lens saw the line that it is `at`.
+
+    `unread` are the places that it rests on and its lens never saw.
+    """
 
     id: str
     text: str
     at: str | None = None
     verified: bool = False
+    unread: list[str] = Field([], exclude_if=lambda places: not places)
 
 
 class ReviewRuling(Ruling):
@@ -55,8 +61,9 @@ class ReviewReader(JsonReader[ReviewRuling]):
     prose_field = "rationale"
     passing = "SHIP"
 
-    def __init__(self, standing: Sequence[Objection], target: Target | None) -> None:
-        self._ids, self._target = [objection.id for objection in standing], target
+    def __init__(self, standing: Sequence[Objection], seen_by: Callable[[str], Target]) -> None:
+        self._objections, self._seen_by = {one.id: one for one in standing}, seen_by
+        self._ids = [*self._objections]
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -67,7 +74,10 @@ class ReviewReader(JsonReader[ReviewRuling]):
             reading.marks.append(Message.of("mark.not_standing", ids=", ".join(dropped)))
         ruling.blocking = [one for one in ruling.blocking if one.id in self._ids]
         for one in ruling.blocking:
-            one.verified = bool(self._target and one.at and self._target.find(one.at))
+            objection = self._objections[one.id]
+            seen = self._seen_by(objection.lens)
+            one.verified = bool(one.at and seen.find(one.at))
+            one.unread = [place for place, found in seen.places(objection.text) if not found]
         if ruling.verdict == "SHIP" and ruling.blocking:
             reading.faults.append(
                 "SHIP can't go with blocking objections. Choose one or the other."

@@ -15,7 +15,7 @@ from crucible_tui.formats.review.options import ReviewOptions
 from crucible_tui.formats.shared.listings import listings
 from crucible_tui.formats.shared.seats import speakers
 
-CONTRARIAN, JUDGE = "contrarian", "judge"
+CONTRARIAN, CORRECTNESS, JUDGE = "contrarian", "correctness", "judge"
 USUAL_ROUNDS, MOST_ROUNDS, RULING_WORDS = 2, 3, 350
 # What a target that a lens fits tends to mention. With no sign either way, the earlier lens wins.
 _SIGNS = {
@@ -48,7 +48,8 @@ def cast(brief: Brief, personas: Mapping[str, Persona]) -> list[Role]:
     if not set(picked) - {CONTRARIAN}:
         shown = listings(options.target) if options.target else []
         texts = [brief.question, *(f"{part.title}\n{part.text}" for part in shown)]
-        picked = recommended("\n".join(texts))[: 1 if picked else 2]
+        first = [CORRECTNESS] if options.target and options.target.kind == "diff" else []
+        picked = [*first, *recommended("\n".join(texts))][: 1 if picked else 2]
     table = (*dict.fromkeys(lens for lens in picked if lens != CONTRARIAN), CONTRARIAN)
     judge = Role(JUDGE, personas[JUDGE], rules=True, apart_from=table)
     return [*(Role(lens, personas[lens]) for lens in table), judge]
@@ -65,7 +66,8 @@ def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
 
 def must_fit(brief: Brief) -> int:
     target = ReviewOptions.of(brief).target
-    return sum(estimate_tokens(part.fenced()) for part in listings(target)) if target else 0
+    parts = listings(target) if target else []
+    return sum(estimate_tokens(part.fenced()) for part in parts if part.whole)
 
 
 def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:

@@ -22,7 +22,7 @@ def trace(reading: Reading, cited: Cited, sources: Sequence[Source]) -> None:
         return
     cited.seat, cited.quote = quote.seat or "", quote.text
     if quote.place:
-        cited.place = {"line": quote.place.line}
+        cited.place = quote.place.data
     if quote.sentence:
         cited.sentence = quote.sentence
 

@@ -23,6 +23,9 @@ def listings(target: Target, owner: str = "") -> list[Material]:
         messages = [f"Commit {n}: {text}" for n, text in enumerate(target.commits, 1)]
         told = "\n\n".join([_SERIES, *messages] if messages[1:] else target.commits)
         materials.append(Material(f"{owner}The author's commit messages", told, whole=True))
+    if target.messages:
+        told = "\n\n".join(f"Commit {n}: {text}" for n, text in enumerate(target.messages, 1))
+        materials.append(Material(f"{owner}The author's commit messages", told, priority=0))
     for file in target.files:
         origin = f" from {file.old_path}" if file.old_path else ""
         change = "" if file.change == "file" else f" ({file.change}{origin})"

@@ -4,28 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from crucible_tui.core.evidence import some_of
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import USER, Brief, Seat, Turn, in_language
 from crucible_tui.formats.shared.anonymity import without_vendors
 
 _USER_NAMES = ("you", "the user", "사용자", "질문자")
+_MOST_LISTED = 40
 
 
 def name_of(seat: Seat, language: str) -> str:
     return in_language(seat.persona.name, language)
 
 
-def context_files(brief: Brief) -> list[Material]:
-    return [
+def context_files(brief: Brief, question: str) -> list[Material]:
+    materials = [
         Material(f"Context file: {file.name}", file.text, priority=0, file=file)
         for file in brief.context
         if file.text and file.text.strip()
     ]
+    if searched := [f"{file.name} ({file.about})" for file in brief.context if file.digest]:
+        title = "More of the user's files, which are too long to show whole"
+        more = [f"… and {len(searched) - _MOST_LISTED} more"] if searched[_MOST_LISTED:] else []
+        listing = "\n".join([*searched[:_MOST_LISTED], *more])
+        materials.append(Material(title, listing, search_for=question))
+    return materials
+
+
+def the_repository(when: str) -> Material:
+    about = f"The whole repository, {when}, can be searched by word and read by path."
+    return Material("The repository", about, priority=3, search_for="")
 
 
 def background(floor: Floor, question: str) -> list[Material]:
-    return [*context_files(floor.brief), Material("The question", question, priority=3)]
+    return [*context_files(floor.brief, question), Material("The question", question, priority=3)]
 
 
 def unattributed(floor: Floor, text: str) -> str:
@@ -41,6 +54,10 @@ def said(floor: Floor, turn: Turn) -> Material:
     seat = floor.seats[turn.seat]
     title = f"{name_of(seat, floor.brief.language)} (seat: {seat.id}), round {turn.round}"
     text = unattributed(floor, turn.text) if seat.persona.anonymous else turn.text
+    if found := [f"{quote.source}, {quote.place}" for quote in turn.quotes if quote.place]:
+        title += f". Its quotations of these were checked and are real: {'; '.join(found)}"
+    if turn.unsourced:
+        title += f". Given as FACT, but not in the user's material: {some_of(turn.unsourced)}"
     return Material(title, text, turn.id, seat.id, seat.persona.names)
 
 

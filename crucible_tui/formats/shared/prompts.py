@@ -43,7 +43,7 @@ def prompt(
         "english": brief.language == "en",
         "persona": seat.persona,
         "name": in_language(seat.persona.name, brief.language),
-        "has_context": any(material.file for material in materials),
+        "has_context": any(material.file or material.search_for for material in materials),
     }
     endings = (".small.j2", ".j2") if seat.small else (".j2",)
     system, task = (

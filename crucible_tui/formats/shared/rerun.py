@@ -21,6 +21,7 @@ def rerun(
         options=options,
         context=[Path(file.path) for file in brief.context if own and file.path],
         language=brief.language if brief.language in lookup.languages else None,
+        lookups=brief.lookups if own else None,
         rounds=brief.rounds,
         budget=brief.budget,
         parallel=brief.parallel if own else None,

@@ -15,8 +15,9 @@ from textual.widgets import Static
 
 from crucible_tui.storage.sessions import SAMPLE_NAME
 from crucible_tui.ui.base import Page
+from crucible_tui.ui.widgets.attaching import AttachingComposer
 from crucible_tui.ui.widgets.bars import Footer
-from crucible_tui.ui.widgets.inputs import Choice, Composer
+from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.rows import Rows
 
 if TYPE_CHECKING:
@@ -35,12 +36,12 @@ class Home(Page):
     BINDINGS = [("enter", "open")]
     ACTIONS = (
         *("home.start", "home.format", "home.library", "home.journal", "home.settings"),
-        *("home.mode", "home.seats", "home.model", "home.sample"),
+        *("home.mode", "home.seats", "home.model", "home.sample", "home.attachments"),
     )
 
     def __init__(self) -> None:
         super().__init__(id="home")
-        self.question = Composer(verb="key.home.start")
+        self.question = AttachingComposer(verb="key.home.start")
         self._name_plate, self.plan = Static(id="name"), Static(id="plan")
         self.choices = {
             key: Choice("", [], "", name=key) for key in ("format", "mode", "seats", "model")
@@ -106,7 +107,15 @@ class Home(Page):
         if isinstance(self.focused, Choice):
             self.focused.action_open()
 
+    def on_attaching_composer_attached(self, event: AttachingComposer.Attached) -> None:
+        self.room.spawn(self.form.attach(event.sources), repeatable=True)
+
+    def action_attachments(self) -> None:
+        self.room.spawn(self.form.edit_attachments())
+
     def can(self, action: str) -> bool:
+        if action == "attachments":
+            return "form" in self.__dict__ and bool(self.form.request.context)
         return (
             action not in self.choices
             or "form" not in self.__dict__

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.content import Content
 
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import clean
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.catalogue import all_formats, default_format, format_named
 from crucible_tui.formats.request import AnyRequest
@@ -20,10 +22,12 @@ from crucible_tui.service.plan import make_plan
 from crucible_tui.service.request import read_phrase, started_by
 from crucible_tui.storage.library import SessionSummary
 from crucible_tui.ui import seat_picker
+from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.pickers import lane_options
 from crucible_tui.ui.screens.journal import JournalScreen, OutcomeDialog, decision_line
 from crucible_tui.ui.screens.library import LibraryScreen, session_line
 from crucible_tui.ui.screens.settings import SettingsScreen
+from crucible_tui.ui.widgets.attaching import with_size
 from crucible_tui.ui.widgets.inputs import Choice
 
 if TYPE_CHECKING:
@@ -51,6 +55,14 @@ class HomeForm:
 
     async def discover(self) -> None:
         await self._app.launcher.discovered()
+        for source in self.request.context:
+            try:
+                await self._app.launcher.read([source])
+            except CrucibleError as error:
+                # If it stayed, every redraw would try it again.
+                kept = [other for other in self.request.context if other != source]
+                self.request = self.request.changed(context=kept)
+                self._app.toast(self._home.t.render(error.message), "error")
         self._discovered = True
         self.refresh()
 
@@ -77,8 +89,21 @@ class HomeForm:
         self._offer("model", lanes, request.model or "")
         self._home.refresh_bindings()  # A format may have no modes or seats to choose.
         self._draw_lists()
+        self._home.question.attaches_drops = self._format.subject != "target"
         if self._discovered:
+            self._home.question.list_attached([label for _, label in self._attachments()])
             self._announce()
+
+    def _attachments(self) -> list[tuple[str, str]]:
+        """Each source, and its name with its size."""
+        listed = []
+        for source in self.request.context:
+            files = []
+            with suppress(CrucibleError):
+                files = self._installation.attacher().attach([source]).files
+            name = files[0].name if len(files) == 1 else clean(Path(source).name or str(source))
+            listed.append((str(source), with_size(name, sum(file.size for file in files))))
+        return listed
 
     def _offer(self, name: str, options: list[tuple[str, str]], value: str) -> None:
         self.choice(name).offer(self._home.t(f"home.{name}"), options, value)
@@ -142,6 +167,22 @@ class HomeForm:
     async def _pick(self) -> None:
         self.request = await seat_picker.pick(self._app, self.request)
         self.redraw()
+
+    async def attach(self, sources: list[Path | str]) -> None:
+        await self._app.launcher.read(sources)
+        self.request = self.request.changed(
+            context=[*dict.fromkeys([*self.request.context, *sources])]
+        )
+        self.redraw()
+
+    async def edit_attachments(self) -> None:
+        listed = self._attachments()
+        dialog = Checklist(self._home.t("attach.title"), listed, dict(listed))
+        if (kept := await self._app.push_screen_wait(dialog)) is not None:
+            self.request = self.request.changed(
+                context=[source for source in self.request.context if str(source) in kept]
+            )
+            self.redraw()
 
     def open_screen(self, name: str) -> None:
         self._app.push_screen(_SCREENS[name]())

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from rich.text import Text
@@ -20,12 +21,13 @@ from crucible_tui.core.questions import (
 )
 from crucible_tui.service.plan import Plan
 from crucible_tui.ui.controller import RoomController, RoomState, Severity
+from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
 from crucible_tui.ui.screens import live_words
 from crucible_tui.ui.screens.stage import PageKey, Stage, page_of, spending
 from crucible_tui.ui.screens.verdict import VerdictScreen
-from crucible_tui.ui.widgets.inputs import Composer
+from crucible_tui.ui.widgets.attaching import AttachingComposer, with_size
 from crucible_tui.views import blocks as b
 
 _FRAMES_PER_SECOND = 15
@@ -38,7 +40,7 @@ class LiveRoom(Stage):
     ACTIONS = (
         *("room.retry", "room.next_round", "room.verdict", "room.stop", "room.change_lane"),
         *("room.pane", "room.zoom", "room.earlier", "room.later", "room.copy", "room.notices"),
-        "room.code",
+        *("room.code", "room.attachments"),
         "room.back",
     )
 
@@ -50,7 +52,7 @@ class LiveRoom(Stage):
         self._plan = plan
         self.turns, self.live = self.state.in_order(), session.live
         self.page = self.pages()[-1]
-        self.composer = Composer()
+        self.composer = AttachingComposer(lambda: [seat.id for seat in self.state.speakers])
         self.composer.display = self.report.takes_arguments
         self._looking_back = False
         self._flying: set[str] = set()
@@ -178,6 +180,8 @@ class LiveRoom(Stage):
 
     def redraw(self) -> None:
         self.composer.border_title = Content(self.t("room.composer"))
+        attached = (file for file in self.state.brief.context if file.size)
+        self.composer.list_attached([with_size(file.name, file.size) for file in attached])
         super().redraw()
 
     def turn_to(self, page: tuple[bool, int]) -> None:
@@ -228,6 +232,25 @@ class LiveRoom(Stage):
 
     def on_composer_sent(self) -> None:
         self.controller.argue()
+
+    def on_attaching_composer_attached(self, event: AttachingComposer.Attached) -> None:
+        self.spawn(self._read_and_attach(event.sources))
+
+    async def _read_and_attach(self, sources: list[Path | str]) -> None:
+        await self.room.launcher.read(sources)
+        self.controller.attach(sources)
+        self.redraw()
+
+    def action_attachments(self) -> None:
+        files = {str(number): file for number, file in enumerate(self.state.brief.context)}
+        listed = [(key, with_size(file.name, file.size)) for key, file in files.items()]
+
+        def keep(keys: list[str] | None) -> None:
+            if keys is not None:
+                self.controller.keep_attached([files[key] for key in keys])
+                self.redraw()
+
+        self.app.push_screen(Checklist(self.t("attach.title"), listed, files), keep)
 
     def action_next_round(self) -> None:
         self.controller.next_round()

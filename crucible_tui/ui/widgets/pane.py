@@ -144,6 +144,8 @@ class Pane(BlockView):
             if live.kind != "speech":
                 return [*doing, b.Line(t("stage.ruling"), tone="muted")]
             text = public_text("".join(live.pieces), partial=True)
+            if text.startswith('{"tool"'):  # A lookup, which is shown once it is made.
+                return doing
             self._speech = read_speech(text, partial=True)
             return [*doing, b.Prose(self._speech.body + " ▍")]
         report = report_of(self.state, t)

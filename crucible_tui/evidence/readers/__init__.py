@@ -1,0 +1,1 @@
+"""A reader for each kind of document. Only the reading process imports them."""

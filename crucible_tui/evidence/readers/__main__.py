@@ -1,0 +1,68 @@
+"""The reading process. It answers each line of input with a document's pieces, or a refusal."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import sys
+import zipfile
+from importlib import import_module
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.text import clean, one_line
+from crucible_tui.evidence.pieces import Piece
+from crucible_tui.evidence.reading import Answered, Asked
+
+_OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
+
+
+def _check_container(asked: Asked, path: str) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+                raise CrucibleError("error.unpacks_too_big", limit=limits.UNPACKED_BYTES // 2**20)
+    elif asked.reader in ("word", "slides", "sheets"):
+        # Office keeps a file that has a password in the container of its old formats.
+        data = Path(path).read_bytes()
+        if data.startswith(_OLD_OFFICE_START):
+            locked = "EncryptedPackage".encode("utf-16-le") in data
+            raise CrucibleError("error.password" if locked else "error.old_office")
+
+
+def _cleaned(piece: Piece) -> Piece:
+    sheet = piece.place.sheet and one_line(clean(piece.place.sheet))
+    return Piece(replace(piece.place, sheet=sheet), clean(piece.text), piece.part)
+
+
+def _answer(asked: Asked) -> Answered:
+    path = os.fsdecode(asked.path)
+    try:
+        _check_container(asked, path)
+        reader = import_module(f"{__package__}.{asked.reader}")
+        return Answered([_cleaned(piece) for piece in reader.read(path)])
+    except CrucibleError as error:
+        return Answered(refusal=error.message)
+    except Exception as error:  # Each library has many ways to fail on a damaged file.
+        detail = one_line(clean(str(error) or type(error).__name__), 160)
+        return Answered(refusal=Message.of("error.damaged", detail=detail))
+
+
+def main() -> None:
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    for line in sys.stdin.buffer:
+        asked = msgspec.json.decode(line, type=Asked)
+        # This ends the process even if a library is stuck in C, or the parent is gone.
+        faulthandler.dump_traceback_later(asked.seconds, exit=True)
+        answer = _answer(asked)
+        faulthandler.cancel_dump_traceback_later()
+        answers.write(msgspec.json.encode(answer) + b"\n")
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

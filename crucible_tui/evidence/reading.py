@@ -1,0 +1,87 @@
+"""Reads a file into pieces. A child reads documents, so that a hang or a crash harms nothing."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from crucible_tui.core import limits
+from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.evidence.pieces import FIRST_LINE, Piece
+from crucible_tui.storage.files import clean_text, read_bytes
+from crucible_tui.storage.processes import python_module
+
+# By a file's ending: its module in `readers/`. Anything else is text.
+READERS = {
+    ".pdf": "pdf",
+    **dict.fromkeys((".docx", ".doc"), "word"),
+    **dict.fromkeys((".pptx", ".ppt"), "slides"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "sheets"),
+    ".hwp": "hwp",
+    ".hwpx": "hwpx",
+    **dict.fromkeys((".html", ".htm"), "web"),
+}
+
+
+class Asked(Struct):
+    """A file for the reading process."""
+
+    path: bytes
+    reader: str
+    seconds: float
+
+
+class Answered(Struct):
+    """What the reading process made of a file. A `refusal` does not name the file yet."""
+
+    pieces: list[Piece] = []
+    refusal: Message | None = None
+
+
+class DocumentReader:
+    """Starts its process for the first document, and keeps it until it is closed."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def read(self, path: Path, name: str) -> list[Piece]:
+        """`name` is what an error calls the file."""
+        if not (reader := READERS.get(path.suffix.lower())):
+            return [Piece(FIRST_LINE, clean_text(read_bytes(path, limits.ATTACHED_BYTES), name))]
+        answer = self._ask(Asked(os.fsencode(path), reader, limits.READING_SECONDS))
+        if refusal := answer.refusal:
+            raise CrucibleError(refusal.key, **refusal.values | {"file": name})
+        if not any(piece.text.strip() for piece in answer.pieces):
+            raise CrucibleError("error.no_text", file=name)
+        return answer.pieces
+
+    def _ask(self, asked: Asked) -> Answered:
+        child = self._child = self._child or subprocess.Popen(
+            python_module("crucible_tui.evidence.readers"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        assert child.stdin and child.stdout
+        with suppress(OSError, msgspec.DecodeError):
+            child.stdin.write(msgspec.json.encode(asked) + b"\n")
+            child.stdin.flush()
+            return msgspec.json.decode(child.stdout.readline(), type=Answered)
+        self.close()
+        return Answered(refusal=Message.of("error.reader_ended", seconds=asked.seconds))
+
+    def interrupt(self) -> None:
+        """From another thread: make the read that is under way fail now."""
+        if child := self._child:
+            child.kill()
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            with suppress(OSError), child:
+                child.kill()

@@ -1,0 +1,55 @@
+"""Finds the paths and addresses in what the user drops, pastes, or types after an `@`."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from crucible_tui.core.evidence import ADDRESS
+from crucible_tui.core.text import fold
+from crucible_tui.storage.paths import Paths
+
+MENTION = re.compile(r"(?<!\S)@(\S*)")
+_MOST_OFFERED = 200
+
+
+def dropped(text: str) -> list[Path | str]:
+    """What is pasted, if it is nothing but addresses and full paths that exist.
+
+    A terminal quotes or escapes a path that is dropped on it, or gives a file: address.
+    """
+    readings = [[line.strip().strip("\"'") for line in text.strip().splitlines()]]
+    with suppress(ValueError):
+        readings.append(shlex.split(text))
+    for words in readings:
+        if words and len(found := [*filter(None, map(_source, words))]) == len(words):
+            return found
+    return []
+
+
+def _source(word: str) -> Path | str | None:
+    if ADDRESS.match(word):
+        return None if " " in word else word
+    with suppress(ValueError):
+        word = unquote(urlsplit(word).path) if word.startswith("file://") else word
+    path = Path(os.path.expanduser(word))
+    # "/" and "~" alone are far more often punctuation than a wish to attach a whole disk.
+    return path if word.strip("/~\\") and path.is_absolute() and os.path.exists(path) else None
+
+
+def completions(begun: str, seats: Iterable[str], paths: Paths) -> list[str]:
+    """Seats, then paths. A folder ends in a slash, and a hidden name needs its dot typed."""
+    folder, slash, start = begun.rpartition("/")
+    found = [seat for seat in seats if fold(seat).startswith(fold(begun))]
+    with suppress(OSError, ValueError), os.scandir(paths.locate(folder + slash)) as entries:
+        found += sorted(
+            f"{folder}{slash}{entry.name}{'/' * entry.is_dir()}"
+            for entry in entries
+            if fold(entry.name).startswith(fold(start)) and (start or entry.name[0] != ".")
+        )
+    return found[:_MOST_OFFERED]

@@ -1,0 +1,69 @@
+import os
+from pathlib import Path
+
+from crucible_tui.ui.mentions import dropped
+from tests.evidence import documents
+from tests.evidence.documents import FEE, RENEWAL
+from tests.scenes import your_move
+from tests.support.bench import QUESTION, request_for
+
+
+def test_only_a_paste_of_nothing_but_paths_or_addresses_is_a_drop():
+    file = Path("my offer.pdf").absolute()
+    file.touch()
+    for text in (str(file), f"'{file}' ", str(file).replace(" ", "\\ "), file.as_uri()):
+        assert dropped(text) == [file]
+    assert dropped("https://example.org/a//b\n") == ["https://example.org/a//b"]
+    for text in (f"see {file}", file.name, "/", "it's https://example.org", "/no/such", ""):
+        assert dropped(text) == []
+
+
+async def test_home_attaches_what_is_dropped_or_completed_and_the_list_can_be_edited(bench):
+    documents.pdf("offer.pdf", "Offer", FEE)
+    Path("memo[b].md").write_text(RENEWAL)
+    bench.script("opening/1/optimist", text=f"> {FEE}\n\nThat is cheap.")
+    async with bench.room() as visitor:
+        await visitor.paste(os.path.abspath("memo[b].md"))
+        await visitor.sees("memo[b].md (56 bytes)")
+        await visitor.press(*"@of", "tab")
+        await visitor.sees("offer.pdf (")
+        await visitor.press("f5")
+        await visitor.reaches("Checklist")
+        await visitor.press("space", "enter")
+        await visitor.until(lambda: visitor.at == "Home" and "memo[b]" not in visitor.text)
+        await visitor.send(QUESTION)
+        await your_move(visitor, 1)
+        await visitor.sees("offer.pdf, page 2")
+        await visitor.press("tab", "down", "enter")
+        await visitor.reaches("ReadingDialog")
+        await visitor.sees(f"2  {FEE}")
+    told = bench.prompt("debate/opening/1/critic")
+    assert FEE in told and RENEWAL not in told and "@of" not in told
+
+
+async def test_what_is_attached_between_rounds_counts_from_the_next(bench):
+    Path("memo.md").write_text(RENEWAL)
+    async with bench.room(request_for(question=QUESTION)) as visitor:
+        await your_move(visitor, 1)
+        await visitor.press(*"@cr", "tab")
+        await visitor.send("read @memo.md")
+        await visitor.sees("memo.md (56 bytes)")
+        await visitor.press("enter")
+        await your_move(visitor, 2)
+    assert RENEWAL not in bench.prompt("debate/opening/1/critic")
+    told = bench.prompt("debate/rebuttal/2/critic")
+    assert RENEWAL in told and "read memo.md" in told and "(seat: user) to Critic" in told
+    exported = (await bench.run_aside("export", "--to", "session")).out
+    assert "memo.md" in exported and RENEWAL not in exported
+
+
+async def test_a_long_reading_shows_progress_and_can_be_stopped(bench, monkeypatch):
+    monkeypatch.setattr("crucible_tui.service.service._SECONDS_BETWEEN_REPORTS", 0.05)
+    monkeypatch.setattr("crucible_tui.evidence.reading.python_module", lambda _: ["sleep", "600"])
+    documents.pdf("offer.pdf", FEE)
+    async with bench.room() as visitor:
+        await visitor.paste(os.path.abspath("offer.pdf"))
+        await visitor.sees("Reading offer.pdf (1 of 1)")
+        await visitor.press("escape")
+        await visitor.sees("Reading was stopped.")
+        assert visitor.at == "Home" and visitor.app.home.form.request.context == []
