@@ -266,3 +266,4 @@ class Brief(Record, frozen=True):
     # How often a seat may search or read in one turn.
     lookups: Annotated[int, Meta(ge=0, le=limits.LOOKUPS)] = 0
     repository: Repository | None = None
+    no_context: bool = False

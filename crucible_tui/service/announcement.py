@@ -34,7 +34,7 @@ def announcement(plan: Plan, t: Strings, paths: Paths) -> list[str]:
         files = [d for d in plan.brief.context if bool(d.digest) == searched]
         if names := [paths.display(d.path) if d.path else d.name for d in files]:
             lines.append(t(key, files=some_of(names)))
-    judge_reads = format_named(plan.brief.format).run_limits is not None
+    judge_reads = format_named(plan.brief.format).run_limits and not plan.brief.no_context
     if plan.brief.lookups and (plan.brief.repository or judge_reads):
         lines.append(t("plan.repository"))
     return [*lines, *map(t.render, plan.about_inputs), estimate_of(plan, t)]

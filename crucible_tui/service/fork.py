@@ -84,6 +84,7 @@ def plan_fork(
         language_name=installation.locales[language]("language.for_models"),
         context=_context(state, asked, attached.files),
         lookups=state.brief.lookups if asked.lookups is None else asked.lookups,
+        no_context=asked.no_context or state.brief.no_context,
         repository=None if asked.no_context else state.brief.repository,
         rounds=rounds,
         arguments=arguments,

@@ -16,7 +16,7 @@ from crucible_tui.core.evidence import PASSAGE_TOKENS, PASSAGES_FOUND, PASSAGES_
 from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.messages import CrucibleError, Message, NothingToDo
 from crucible_tui.core.names import split_address
-from crucible_tui.core.records import Brief, ContextFile, Seat
+from crucible_tui.core.records import Brief, Seat
 from crucible_tui.core.text import estimate_tokens
 from crucible_tui.engine.context_window import expected_tokens
 from crucible_tui.formats.base import ExpectedCall
@@ -108,14 +108,6 @@ def _named(installation: Installation, request: AnyRequest) -> set[str]:
     return {*installation.lanes.names, *(str(name).strip().lower() for name in chosen if name)}
 
 
-def _lookups(request: AnyRequest, named: Iterable[ContextFile]) -> int:
-    """`--no-context` keeps a code move's judge out of the repository."""
-    is_code = format_named(request.format).run_limits
-    if is_code and request.no_context and not any(file.digest for file in named):
-        return 0
-    return _USUAL_LOOKUPS if request.lookups is None else request.lookups
-
-
 def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     chosen = format_named(request.format)
     limits.check_length(request.question)
@@ -143,7 +135,8 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
         seed=random.getrandbits(31),
         options=request.options.stored(),
         context=[*standing, *named],
-        lookups=_lookups(request, named),
+        lookups=_USUAL_LOOKUPS if request.lookups is None else request.lookups,
+        no_context=request.no_context,
         repository=None if request.no_context else request.options.repository_read,
         rounds=request.rounds,
         arguments=dict(enumerate(request.arguments, 1)),
@@ -231,8 +224,11 @@ def _with_lookups(
     """As if each speaker, or a code move's judge, made every lookup that it may."""
     searched = brief.repository or any(file.digest for file in brief.context)
     is_code = format_named(brief.format).run_limits
+    judge_looks = not brief.no_context
     looking = {
-        s.id for s in seats if not s.small and (s.rules if is_code else searched and not s.rules)
+        s.id
+        for s in seats
+        if not s.small and (s.rules and judge_looks if is_code else searched and not s.rules)
     }
     found = PASSAGES_FOUND * PASSAGE_TOKENS // 2  # In words.
     for call in calls:

@@ -7,6 +7,7 @@ from crucible_tui.evidence.repository import RepositoryFiles
 from crucible_tui.workspace.git import Git
 from tests.evidence import documents
 from tests.support import formats
+from tests.support.bench import request_for
 
 LENS = "review/opening/1/correctness"
 CART = "def total(items):\n    '''Far above the change.'''\n" + "    pass\n" * 8 + "    return {}\n"
@@ -102,3 +103,20 @@ def test_an_executors_tools_reach_the_attached_documents(bench, tmp_path):
     bench.run(*arguments, "--context", tmp_path / "spec.txt", "--json")
     second = [r.prompt for r in bench.provider.requests if "/work/" in r.turn][1]
     assert documents.RENEWAL in second and "on day 1500" in second
+
+
+def test_no_context_keeps_a_judge_out_of_the_repository_whatever_is_attached(bench, tmp_path):
+    formats.two_families(bench)
+    arguments = formats.prepare(bench, "loop")
+    documents.long_text(tmp_path / "spec.txt")
+    result = bench.run(*arguments, "--context", tmp_path / "spec.txt", "--no-context", "--json")
+    [ruling] = [request for request in bench.provider.requests if "verdict" in request.turn]
+    assert "tools" not in ruling.body and "can be read" not in result.err
+
+
+async def test_reviewing_again_keeps_no_context(bench, shop):
+    async with bench.room(request_for("review", "HEAD", rounds=1, no_context=True)) as visitor:
+        await visitor.reaches("VerdictScreen")
+        await visitor.press("r")
+        await visitor.until(lambda: bench.asked.count("review/verdict/1/judge") == 2)
+    assert not any(request.body.get("tools") for request in bench.provider.requests)

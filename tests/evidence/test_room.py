@@ -67,3 +67,13 @@ async def test_a_long_reading_shows_progress_and_can_be_stopped(bench, monkeypat
         await visitor.press("escape")
         await visitor.sees("Reading was stopped.")
         assert visitor.at == "Home" and visitor.app.home.form.request.context == []
+
+
+async def test_enter_straight_after_a_drop_waits_for_the_document(bench):
+    documents.pdf("offer.pdf", FEE)
+    async with bench.room() as visitor:
+        await visitor.paste(QUESTION)
+        await visitor.paste(os.path.abspath("offer.pdf"))
+        visitor.hammer("enter")
+        await your_move(visitor, 1)
+    assert FEE in bench.prompt("debate/opening/1/critic")

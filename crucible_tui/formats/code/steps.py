@@ -102,14 +102,17 @@ class CodeSteps:
         return shown or [Material(f"{owner}The diff", "Nothing was changed.")]
 
     def _repository(self, when: str) -> list[Material]:
-        return [the_repository(when)] if self.floor.brief.lookups and not self._judge.small else []
+        brief = self.floor.brief
+        may_look = brief.lookups and not (brief.no_context or self._judge.small)
+        return [the_repository(when, brief)] if may_look else []
 
     async def _rule(
         self, round_number: int, task: Prompt, reader: Reader, reads: Patch, nth: int = 1
     ) -> Turn:
+        files = None if self.floor.brief.no_context else reads
         try:
             cue = Cue(
-                "verdict", round_number, self._judge.id, task, RULING_WORDS, nth=nth, reads=reads
+                "verdict", round_number, self._judge.id, task, RULING_WORDS, nth=nth, reads=files
             )
             return await self.floor.rule(cue, reader)
         except Halt as halt:

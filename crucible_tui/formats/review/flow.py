@@ -60,7 +60,11 @@ class Review(Struct):
 
     def _subject(self) -> list[Material]:
         *files, question = background(self.floor, self.floor.brief.question)
-        around = [the_repository("with the change made")] if self.floor.brief.repository else []
+        around = (
+            [the_repository("with the change made", self.floor.brief)]
+            if self.floor.brief.repository
+            else []
+        )
         return [*files, *(listings(self.target) if self.target else [question]), *around]
 
     def _seen_by(self, lens: str) -> Target:

@@ -32,8 +32,10 @@ def context_files(brief: Brief, question: str) -> list[Material]:
     return materials
 
 
-def the_repository(when: str) -> Material:
+def the_repository(when: str, brief: Brief) -> Material:
     about = f"The whole repository, {when}, can be searched by word and read by path."
+    if not brief.lookups:
+        about = f"Any passages of code below are from the repository, {when}."
     return Material("The repository", about, priority=3, search_for="")
 
 

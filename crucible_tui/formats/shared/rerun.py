@@ -22,6 +22,7 @@ def rerun(
         context=[Path(file.path) for file in brief.context if own and file.path],
         language=brief.language if brief.language in lookup.languages else None,
         lookups=brief.lookups if own else None,
+        no_context=brief.no_context,
         rounds=brief.rounds,
         budget=brief.budget,
         parallel=brief.parallel if own else None,

@@ -47,6 +47,8 @@ class HomeForm:
             asked.changed(question="") if asked else default_format().request()
         )
         self._discovered = False
+        # Enter may come while these are still being read, and must not leave them behind.
+        self._arriving: list[Path | str] = []
         self.redraw()
 
     @property
@@ -169,7 +171,11 @@ class HomeForm:
         self.redraw()
 
     async def attach(self, sources: list[Path | str]) -> None:
-        await self._app.launcher.read(sources)
+        self._arriving += sources
+        try:
+            await self._app.launcher.read(sources)
+        finally:
+            self._arriving = [source for source in self._arriving if source not in sources]
         self.request = self.request.changed(
             context=[*dict.fromkeys([*self.request.context, *sources])]
         )
@@ -199,7 +205,8 @@ class HomeForm:
         start = read_phrase(self._installation, self._home.question.words)
         request = started_by(self.request, start)
         if request.has_subject or format_named(request.format).has_wizard:
-            return self._app.launcher.start(request)
+            context = [*request.context, *self._arriving]
+            return self._app.launcher.start(request.changed(context=context))
         self.request = request
         self._home.question.fill("")
         self.redraw()
