@@ -20,7 +20,7 @@ def public_name(address: str) -> str:
         url = httpx.URL(address)
     except httpx.InvalidURL as error:
         raise CrucibleError("error.read", file=address, detail=str(error)) from error
-    return f"{url.netloc.decode()}{url.path}".rstrip("/")
+    return f"{url.netloc.decode()}{url.path}".rstrip("/") or address
 
 
 def _client(url: httpx.URL) -> httpx.Client:
