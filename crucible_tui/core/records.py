@@ -267,3 +267,12 @@ class Brief(Record, frozen=True):
     lookups: Annotated[int, Meta(ge=0, le=limits.LOOKUPS)] = 0
     repository: Repository | None = None
     no_context: bool = False
+
+    @property
+    def has_searched_files(self) -> bool:
+        return any(file.digest for file in self.context)
+
+    @property
+    def code_around(self) -> list[ContextFile]:
+        """The passages of the repository that every seat is shown."""
+        return self.repository.passages if self.repository else []

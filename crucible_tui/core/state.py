@@ -102,7 +102,7 @@ class State:
 
     @property
     def passages(self) -> list[ContextFile]:
-        given = self.brief.repository.passages if self.brief.repository else []
+        given = self.brief.code_around
         return [*given, *(one for record in self.lookups.values() for one in record.passages)]
 
     def looked_up_by(self, seat: str) -> list[ContextFile]:

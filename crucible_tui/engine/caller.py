@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from crucible_tui.core import limits
 from crucible_tui.core.chat import ToolCall
 from crucible_tui.core.events import Tried, Warned
+from crucible_tui.core.evidence import some_of
 from crucible_tui.core.floor import Cue
 from crucible_tui.core.lane import Finish, Lane, LaneError, LaneInfo, Request, WorkDir
 from crucible_tui.core.messages import Halt, Message
@@ -82,7 +83,7 @@ class Caller:
             prompt = replace(prompt, task=f"{prompt.task}\n\n{form}".strip())
         fitted = fit(prompt, info, cue.words, state.brief.language, allowed.room_for_thinking)
         if titles := fitted.shortened:
-            what = ", ".join(titles[:3]) + (f" (+{len(titles) - 3})" if titles[3:] else "")
+            what = some_of(titles, 3)
             self._session.notice(Message.of("notice.shortened", lane=info.name, what=what), Warned)
         return fitted
 

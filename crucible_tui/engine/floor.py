@@ -220,7 +220,7 @@ class LiveFloor:
         return self._state.moves_after_ruling.get(round_number)
 
     def code_shown_to(self, seat: str) -> list[ContextFile]:
-        given = self.brief.repository.passages if self.brief.repository else []
+        given = self.brief.code_around
         return [passage for passage in (*given, *self._state.looked_up_by(seat)) if passage.code]
 
     def seat(self, seat_ids: Sequence[str]) -> None:

@@ -102,7 +102,7 @@ class Lookups:
             return cue
         state, materials = self._state, cue.prompt.materials
         heard = [turn for m in materials if (turn := state.turns.get(m.turn or ""))]
-        shared = list(state.brief.repository.passages) if state.brief.repository else []
+        shared = list(state.brief.code_around)
         later = self._quoted_in(heard) + self._read_before(cue.seat)
         if question := materials[places[0]].search_for:
             shared += await self._best(question, PASSAGES_GIVEN)
@@ -153,8 +153,7 @@ class Lookups:
     def _report_opened(self) -> None:
         files = [file for file in self._state.files if not (file.digest or file.code)]
         opened = sorted({file.name for file in files})
-        searched = any(file.digest for file in self._state.brief.context)
-        if searched and self._state.facts.get("opened") != opened:
+        if self._state.brief.has_searched_files and self._state.facts.get("opened") != opened:
             self._session.append(Reported({"opened": opened}))
 
     async def call(self, lane: Lane, cue: Cue, live: LiveTurn) -> tuple[Cue, Reply]:

@@ -112,13 +112,12 @@ class Attacher:
 
     def searched_if_long(self, file: ContextFile) -> ContextFile:
         """For text that has been read already, such as a conversation."""
-        if estimate_tokens(file.text or "") <= limits.WHOLE_TOKENS:
+        text = file.text or ""
+        if estimate_tokens(text) <= limits.WHOLE_TOKENS:
             return file
         with self._open:
-            digest = self._indexed_text(_Known(0, 0, whole=file), "")
-        return replace(
-            file, text=None, digest=digest, about=_about([Piece(FIRST_LINE, file.text or "")])
-        )
+            digest = self._indexed_text(text, "")
+        return replace(file, text=None, digest=digest, about=_about([Piece(FIRST_LINE, text)]))
 
     def _entries(self, sources: Iterable[Path | str]) -> list[_Entry]:
         """Each file once, however many ways lead to it."""
@@ -189,7 +188,7 @@ class Attacher:
         )
         if tokens <= limits.WHOLE_TOKENS:
             return known
-        return replace(known, whole=None, digest=self._indexed_text(known, entry.name))
+        return replace(known, whole=None, digest=self._indexed_text(pieces[0].text, entry.name))
 
     def _indexed(self, path: Path, name: str) -> _Known:
         with explained("error.read", path), path.open("rb") as file:
@@ -199,8 +198,7 @@ class Attacher:
         summary = self._index.summary(digest) or self._add(digest, self._reader.read(path, name))
         return _Known(summary.tokens, size, digest, blank=summary.blank, about=summary.about)
 
-    def _indexed_text(self, known: _Known, name: str) -> str:
-        text = (known.whole and known.whole.text) or ""
+    def _indexed_text(self, text: str, name: str) -> str:
         digest = hashlib.sha256(text.encode()).hexdigest() + Path(name).suffix.lower()
         if not self._index.summary(digest):
             self._add(digest, [Piece(FIRST_LINE, text)])
@@ -239,7 +237,8 @@ class Attacher:
                 whole = known.whole or self._cached(known, entry)
                 yield replace(file, text=whole.text, places=whole.places)
             else:
-                digest = known.digest or self._indexed_text(known, entry.name)
+                text = (known.whole and known.whole.text) or ""
+                digest = known.digest or self._indexed_text(text, entry.name)
                 yield replace(file, digest=digest, about=known.about)
 
     def _cached(self, known: _Known, entry: _Entry) -> ContextFile:

@@ -109,7 +109,7 @@ class OpenSession:
 
     def _searched(self) -> list[Searchable]:
         brief, found = self.state.brief, list[Searchable]()
-        if any(file.digest for file in brief.context):
+        if brief.has_searched_files:
             found.append(SearchedFiles(self.installation.paths.cache, brief.context))
         # Someone else's session may not name a folder on this machine.
         if (repository := brief.repository) and self._own and os.path.isdir(repository.path):

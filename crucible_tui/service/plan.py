@@ -222,7 +222,7 @@ def _with_lookups(
     brief: Brief, seats: Sequence[Seat], calls: Sequence[ExpectedCall]
 ) -> Iterator[ExpectedCall]:
     """As if each speaker, or a code move's judge, made every lookup that it may."""
-    searched = brief.repository or any(file.digest for file in brief.context)
+    searched = brief.repository or brief.has_searched_files
     is_code = format_named(brief.format).run_limits
     judge_looks = not brief.no_context
     looking = {
@@ -248,9 +248,9 @@ def _costs(
     brief: Brief, calls: Sequence[ExpectedCall], lanes: dict[str, LaneInfo]
 ) -> list[float | None]:
     texts = [brief.question, *brief.arguments.values(), *(d.text or "" for d in brief.context)]
-    texts += [one.text or "" for one in brief.repository.passages] if brief.repository else []
+    texts += [one.text or "" for one in brief.code_around]
     shared = _INSTRUCTION_TOKENS + sum(map(estimate_tokens, texts))
-    shared += PASSAGES_GIVEN * PASSAGE_TOKENS * any(file.digest for file in brief.context)
+    shared += PASSAGES_GIVEN * PASSAGE_TOKENS * brief.has_searched_files
 
     def cost(call: ExpectedCall) -> float | None:
         lane = lanes[call.seat]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from rich.text import Text
 
@@ -29,7 +29,8 @@ def file_excerpt(node: RoomNode, file: ContextFile, spans: Sequence[Span]) -> li
     places, quoted = [*map(file.place_at, starts)], file.place_at(spans[0][0])
     # A page or a paragraph has its number beside its first line only.
     numbers = [
-        "" if one == before else str(one.number) for before, one in pairwise([None, *places]) if one
+        "" if one == before else str(one.number)
+        for before, one in zip([None, *places], places, strict=False)
     ]
     digits = max(map(len, numbers))
     for start, stop in spans:
