@@ -63,7 +63,7 @@ def test_a_round_that_all_failed_is_retried_and_other_gaps_are_left(bench):
 def test_a_killed_process_loses_no_finished_turn(bench, sign, status):
     bench.script("rebuttal/2/critic", fault="stall", times=1)
     process = bench.spawn(QUESTION, "--json")
-    wait_for(lambda: bench.logs and bench.logs[0].read_text().count('"spoke"') == 5)
+    wait_for(lambda: bench.asked and bench.logs[0].read_text().count('"spoke"') == 5)
     assert "another Crucible" in bench.run("resume").err
     process.send_signal(sign)
     assert process.wait(30) == status
