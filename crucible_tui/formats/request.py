@@ -50,6 +50,10 @@ class SharedOptions(OptionModel):
         int | None, Field(ge=1), Flag("Calls in flight at once. Default: 3.", metavar="N")
     ] = None
     log: Annotated[bool, Flag("Add the ruling to the decision log.")] = False
+    log_to: Annotated[
+        Path | None,
+        Flag("The decision log, or a folder of records. Implies --log.", metavar="PATH"),
+    ] = None
     allow_commands: Annotated[bool, Flag("In a code move, let commands run without asking.")] = (
         False
     )
@@ -64,6 +68,7 @@ class SharedOptions(OptionModel):
             completes="lane",
         ),
     ] = None
+    mix: Annotated[bool, Flag("Give the speakers models from different makers.")] = False
     seats: Annotated[
         dict[str, str],
         BeforeValidator(_pins),
