@@ -20,6 +20,7 @@ Sections = dict[str, list[b.Block]]
 # Whether a finished session said yes, said no, or left too much out to be relied on.
 Conclusion = Literal["yes", "no", "unsure"]
 PLAIN_HUE = "cyan"
+CENTRAL_MARK = "★"
 
 
 def prose(text: str | None) -> list[b.Block]:
@@ -239,6 +240,11 @@ class Report(Generic[R]):
     def banner(self, shown: Sequence[Turn], round_number: int) -> list[b.Block]:
         """What stands above the panes, when the turns so far are `shown`."""
         return []
+
+    @property
+    def central_pair(self) -> tuple[str, ...]:
+        """The two seats whose exchange matters most. The room opens on them, and marks them."""
+        return ()
 
     # For subclasses
 

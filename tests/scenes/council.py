@@ -82,7 +82,7 @@ async def council(bench, language, size):
         await at_rest(visitor, "DecisionDialog")
         await visitor.press("escape")
         yield "council-verdict", visitor
-        await visitor.press("escape", "tab", "tab", "tab", "tab")
+        await visitor.press("escape")
         yield "duel", visitor
         await visitor.press("[")
         yield "roster", visitor

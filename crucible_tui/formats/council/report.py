@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from crucible_tui.core.records import USER, Turn
 from crucible_tui.core.state import FOLLOWUP
-from crucible_tui.formats.council.options import CouncilOptions
+from crucible_tui.formats.council.options import FULL_MODES, CouncilOptions
 from crucible_tui.formats.council.ruling import CouncilRuling
-from crucible_tui.views.report import Report, Sections, prose
+from crucible_tui.formats.council.seats import CENTRAL_DUEL
+from crucible_tui.views import blocks as b
+from crucible_tui.views.report import CENTRAL_MARK, Report, Sections, prose
 
 
 class CouncilReport(Report[CouncilRuling]):
@@ -38,6 +42,15 @@ class CouncilReport(Report[CouncilRuling]):
             "council_gap": prose(ruling.council_gap),
             "prediction": self.prediction_blocks(ruling.prediction, ruling.review_in_days),
         }
+
+    @property
+    def central_pair(self) -> tuple[str, ...]:
+        return CENTRAL_DUEL if self.mode in FULL_MODES else ()
+
+    def banner(self, shown: Sequence[Turn], round_number: int) -> list[b.Block]:
+        names = " × ".join(self.t.seat(seat, self.state.seats) for seat in self.central_pair)
+        label = f"{CENTRAL_MARK} {self.t('ruling.central_duel')}"
+        return [b.Line(names, label, tone="accent")] if names and round_number == 2 else []
 
     def rounds(self) -> dict[str, list[Turn]]:
         """The duellists' openings, each duel's two sides together, then the unpaired voices."""

@@ -112,6 +112,7 @@ class Stage(Page):
         if not self.is_attached:
             return
         self.report.t = self.t
+        self.table.centre_on(self.report.central_pair)
         self.table.present(self._standings(), self.marks)
         blocks = self.banner_blocks()
         if (blocks, self.marks) != (self.banner.blocks, self.banner.marks):

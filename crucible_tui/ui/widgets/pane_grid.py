@@ -20,6 +20,7 @@ from crucible_tui.ui.base import Lined, RoomNode
 from crucible_tui.ui.textual_internals import arrange_again
 from crucible_tui.ui.widgets.lines import spread, strip_of
 from crucible_tui.ui.widgets.pane import Pane, Standing, record_of, seat_title, state_of
+from crucible_tui.views.report import CENTRAL_MARK
 
 PANE_COLUMNS, PANE_ROWS, MOST_PANES = 36, 5, 6
 
@@ -86,7 +87,7 @@ class Roster(Lined, Widget):
             return None
         standing, in_view = self._table.standings[seat], seat in self._table.in_view
         doing = standing.live and (standing.live.stage, standing.live.seconds_to_retry)
-        return seat, standing.turn, doing, in_view
+        return seat, standing.turn, doing, in_view, seat in self._table.central
 
     def redraw(self) -> None:
         self.refresh()
@@ -106,7 +107,8 @@ class Roster(Lined, Widget):
             name = seat_title(standing.seat, self.t, colours)
             if seat not in table.in_view:
                 name.stylize("not bold")
-            mark = Text("▌" if seat in table.in_view else " ", colours.ink("accent"))
+            sign = CENTRAL_MARK if seat in table.central else "▌" if seat in table.in_view else " "
+            mark = Text(sign, colours.ink("accent" if seat in table.in_view else "muted"))
             if width < 40:
                 has_glyph = not status.plain[0].isalnum()
                 status = status[:1] if has_glyph else Text("✓", colours.ink("muted"))
@@ -129,6 +131,7 @@ class PaneGrid(RoomNode, Container):
         self.standings: dict[str, Standing] = {}
         self.marks: tuple[str, ...] = ()
         self.current = ""
+        self.central: tuple[str, ...] = ()
         self.in_view: list[str] = []
         self.zoomed = False
         self.roster = Roster(self)
@@ -141,6 +144,12 @@ class PaneGrid(RoomNode, Container):
 
     def compose(self) -> ComposeResult:
         yield self.roster
+
+    def centre_on(self, pair: tuple[str, ...]) -> None:
+        """Opens on the pair when it is first named. From then on, the focus is the user's."""
+        if pair and pair != self.central:
+            self.current = pair[0]
+        self.central = pair
 
     def present(self, standings: dict[str, Standing], marks: tuple[str, ...] = ()) -> None:
         self.standings, self.marks = standings, marks
