@@ -101,7 +101,13 @@ def _evidence(state: State, prompt: Prompt) -> list[str]:
     """What a figure may come from. Another seat's word for it is no source."""
     turns = [turn.text for turn in state.turns.values() if turn.seat == USER]
     given = [material.text for material in prompt.materials if not material.turn]
-    return [state.question, *turns, *given, *(file.text or "" for file in state.files)]
+    return [
+        state.brief.question,
+        state.question,
+        *turns,
+        *given,
+        *(file.text or "" for file in state.files),
+    ]
 
 
 async def rule(

@@ -79,7 +79,7 @@ def plan_fork(
     attached = installation.attacher().attach(asked.context)
     brief = replace(
         state.brief,
-        question=state.question,
+        question=state.brief.question or state.question,
         language=language,
         language_name=installation.locales[language]("language.for_models"),
         context=_context(state, asked, attached.files),

@@ -29,12 +29,12 @@ def library_of(installation: Installation) -> Library:
 
 def _summary(t: Strings, state: State) -> SessionSummary:
     report = report_of(state, t)
-    ruling = report.ruling
+    ruling, asked = report.ruling, state.brief.question or state.question
     return SessionSummary(
         state.id,
         state.began.at,
         state.brief.format,
-        one_line(state.question, 400),
+        one_line(asked, 400),
         state.status,
         report.mode,
         one_line(report.verdict or "", 200) or None,
@@ -42,6 +42,7 @@ def _summary(t: Strings, state: State) -> SessionSummary:
         state.usage.cost_usd,
         state.began.parent,
         report.stop,
+        None if state.question == asked else one_line(state.question, 400),
     )
 
 

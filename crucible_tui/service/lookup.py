@@ -13,7 +13,7 @@ from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.records import ContextFile, Persona
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.targets import Target
-from crucible_tui.core.text import clean
+from crucible_tui.core.text import clean, one_line
 from crucible_tui.formats.catalogue import all_formats
 from crucible_tui.formats.lookup import STANDARD_INPUT, PastDecision
 from crucible_tui.lanes.pool import EMBEDDED
@@ -151,9 +151,12 @@ class InstallationLookup:
 
     def logged_decisions(self) -> list[PastDecision]:
         found = []
+        # A row holds the restated question. Under its first words, it is known for its session.
+        asked = {one.restated: one.question for one in library_of(self._installation).entries()}
         with suppress(CrucibleError):  # With --no-context, an unreadable log is not in the way.
             for row in read_journal(self._installation).rows:
                 if len(dates := readings(row["date"])) == 1:
                     when = str(dates[0]), (date.today() - dates[0]).days
-                    found.append(PastDecision(row.file.name, *when, row["question"], row.verdict))
+                    question = asked.get(one_line(row["question"], 400), row["question"])
+                    found.append(PastDecision(row.file.name, *when, question, row.verdict))
         return found

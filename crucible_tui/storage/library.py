@@ -55,6 +55,8 @@ class SessionSummary(msgspec.Struct, frozen=True):
     cost_usd: float | None = None
     parent: str | None = None
     stop: str | None = None
+    # The question as the user confirmed it, where that is not how they first put it.
+    restated: str | None = None
 
 
 class Library:
@@ -142,7 +144,8 @@ def _read(path: Path, summarise: Callable[[State], SessionSummary]) -> tuple[Ses
     status = "damaged" if log.problems else state.status
     entry = msgspec.structs.replace(summarise(state), id=name, status=status)
     said = [text for turn in state.turns.values() for text in _strings(turn.ruling or turn.text)]
-    return entry, "\n".join([name, entry.format, entry.status, state.question, *said])
+    questions = (state.brief.question, state.question)
+    return entry, "\n".join([name, entry.format, entry.status, *questions, *said])
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -198,10 +198,19 @@ def test_track_record_reads_files_and_rulings_and_a_false_source_is_marked(bench
 
 
 def test_the_transcript_is_dated_keeps_hangul_and_never_overwrites(bench):
+    bench.script("intake", json={"restated": "창업할까?", "kind": "solution", "bench": "strategic"})
     files = [Path(council(bench, question="창업할까?").data["transcript"]) for _ in range(2)]
     assert re.fullmatch(r"\d{4}-\d\d-\d\d-창업할까\.md", files[0].name) and files[0] != files[1]
     text = Path(council(bench).data["transcript"]).read_text()
-    for part in (QUESTION, "Strategic", "stand-in", "Openings", "Duels", "Unpaired", "PROCEED"):
+    for part in (
+        "# 창업할까?",
+        "Strategic",
+        "stand-in",
+        "Openings",
+        "Duels",
+        "Unpaired",
+        "PROCEED",
+    ):
         assert part in text
 
 

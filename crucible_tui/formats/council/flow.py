@@ -69,8 +69,10 @@ async def _convene(floor: Floor, options: CouncilOptions) -> Agenda:
         "bench": bench,
         "specialist": specialist,
     }
-    floor.report(mode=agenda.mode, intake=intake)
+    floor.report(question=agenda.restated, mode=agenda.mode, intake=intake)
     floor.notice(Message.of("notice.restated", question=agenda.restated))
+    if agenda.restated != floor.brief.question:
+        floor.notice(Message.of("notice.first_asked", question=floor.brief.question))
     if bench:
         floor.notice(Message.of("notice.bench", bench=bench))
     return agenda

@@ -10,6 +10,7 @@ from crucible_tui.core.names import by_seat, match_name
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.questions import Field, Form
 from crucible_tui.core.text import one_line
+from crucible_tui.formats.council.empty_answers import names_nothing
 from crucible_tui.formats.council.options import MODES, CouncilOptions, Past
 from crucible_tui.formats.council.ruling import IntakeReader
 from crucible_tui.formats.council.seats import (
@@ -121,8 +122,10 @@ async def guard(floor: Floor, options: CouncilOptions, agenda: Agenda) -> None:
     )
     form = Form("council/guardrail", "guardrail", ("go_on",), tuple(warnings), fields, "go_on")
     given = (await floor.ask(form)).values
-    advice = {"quick": Message.of("notice.no_action")} if not given.get("action") else {}
-    advice |= {"reframe": Message.of("notice.nothing_new")} if not given.get("new") else {}
+    advice = {"quick": Message.of("notice.no_action")} if names_nothing(given.get("action")) else {}
+    advice |= (
+        {"reframe": Message.of("notice.nothing_new")} if names_nothing(given.get("new")) else {}
+    )
     for remark in warnings:
         floor.notice(remark, private=True)
     for remark in advice.values():
