@@ -71,6 +71,10 @@ class Format(Struct, frozen=True, kw_only=True):
     subject: str = "question"
     options: type[FormatOptions]
     takes: tuple[str, ...] = ()
+    # Whether it takes `--mix`. A format that picks its speakers' lanes by itself does not.
+    mixes: bool = True
+    # Other names for its modes, as flags inside a typed phrase.
+    mode_aliases: dict[str, str] = {}
     # Done once: take the subject from standard input; check the options and read their files.
     read_piped: Step = _piped_question
     settle: Step = _as_it_is
@@ -80,6 +84,8 @@ class Format(Struct, frozen=True, kw_only=True):
     options_for_mode: Callable[[str], dict[str, Any]] = lambda mode: {"mode": mode}
     # Settles with the user what the request leaves open. None means that they backed out.
     guide: Callable[[AnyRequest, Guide], Awaitable[AnyRequest | None]] = _nothing_to_ask
+    # Whether a question, as it is being typed, is one that Home should suggest this format for.
+    suits: Callable[[str], bool] = lambda text: False
     # Whether `guide` asks for everything, the question included.
     has_wizard: bool = False
 
@@ -122,6 +128,12 @@ class Format(Struct, frozen=True, kw_only=True):
         """What Home offers, the room's default first."""
         return next((o.choices for o in self.options.declared() if o.field == "mode"), ())
 
+    @property
+    def mode_flags(self) -> dict[str, str]:
+        """The mode that each flag stands for inside a typed phrase, as in `/crucible --pm`."""
+        names = {mode: mode for mode in self.modes} | self.mode_aliases
+        return {f"--{name}": mode for name, mode in names.items()}
+
     def request(self, question: str = "", /, **options: Any) -> AnyRequest:
         return SessionRequest(
             format=self.name, question=question, options=self.options.checked(options)
@@ -129,5 +141,5 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def taking_over(self, request: AnyRequest, **options: Any) -> AnyRequest:
         """Another format's request as one for this, without what only that one understood."""
-        own = self.options.checked(options)
-        return request.changed(format=self.name, options=own, seats={}, arguments=[])
+        own, mix = self.options.checked(options), request.mix and self.mixes
+        return request.changed(format=self.name, options=own, seats={}, arguments=[], mix=mix)

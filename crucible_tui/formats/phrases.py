@@ -7,18 +7,31 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
+
+from crucible_tui.core.messages import CrucibleError
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _AFTER_PHRASE = r"(?:\s*[:：,—–]\s*|\s+-\s+|[.!?]*\s+|[.!?]*$)"
+_FIRST_FLAG = re.compile(rf"(--[a-z]+){_AFTER_PHRASE}", re.IGNORECASE)
+_LAST_FLAG = re.compile(r"(?<=\s)(--[a-z]+)$", re.IGNORECASE)
+_WORDS_IN_A_NAME = 3
+# Whether a value can fill a format's slot: (format, slot, value).
+Fits = Callable[[str, str, str], bool]
 
 
 class Start(Struct, frozen=True):
-    """`slots` hold what stood for `{persona}` and the like in the phrase."""
+    """What a typed text asks for.
+
+    `slots` hold what stood for `{persona}` and the like in the phrase. `flagged` says that the
+    mode was named by a flag, as in `/crucible --pm`.
+    """
 
     question: str
     format: str | None = None
     mode: str | None = None
     slots: dict[str, str] = field(default_factory=dict)
+    flagged: bool = False
 
 
 class _Phrase(Struct, frozen=True):
@@ -53,12 +66,13 @@ class _Phrase(Struct, frozen=True):
         fixed = self.text.removesuffix(self.language.get("language.request") or "")
         return max(("".join(part.lower().split()) for part in _SLOT.split(fixed)[::2]), key=len)
 
-    def readings(self, text: str) -> Iterator[tuple[str, dict[str, str]]]:
+    def readings(self, text: str, flags: Iterable[str]) -> Iterator[tuple[str, dict[str, str]]]:
         """The question that is left if this phrase opens or closes the text, with its slots."""
         needs_mark = not (" " in self.text or "-" in self.text or self.is_request)
         openings = [rf"/{self.pattern}{_AFTER_PHRASE}", rf"{self.pattern}(?:\s*[:：]\s*|[.!]*$)"]
         # "인생 결정을 미뤄도 될까?" is a question, so a phrase must end where a word does.
         openings += [] if needs_mark else [rf"{self.pattern}{_AFTER_PHRASE}"]
+        openings += [rf"{self.pattern}\s+(?={flag}(?![\w-]))" for flag in flags if flag in text]
         for opening in openings:
             if match := re.match(opening, text, re.IGNORECASE):
                 yield text[match.end() :].strip(), match.groupdict()
@@ -73,12 +87,33 @@ class _Phrase(Struct, frozen=True):
                         yield text, match.groupdict()  # It is the sentence's own verb.
 
 
+def _without_flags(text: str, flags: Mapping[str, str]) -> tuple[str, list[str]]:
+    """The text without the flags at its two ends, and their modes. One in its midst is a word."""
+    modes = []
+    for find in (_FIRST_FLAG.match, _LAST_FLAG.search):
+        while (match := find(text)) and (mode := flags.get(match[1].lower())):
+            text = (text[: match.start()] + text[match.end() :]).strip()
+            modes.append(mode)
+    return text, modes
+
+
+def _with_persona(start: Start, format_name: str, fits: Fits) -> Start:
+    """Takes the name from the question, in `--solo economist: Raise prices?`."""
+    for count in range(_WORDS_IN_A_NAME, 0, -1):
+        name = rf"([\w-]+(?: [\w-]+){{{count - 1}}}){_AFTER_PHRASE}"
+        if (match := re.match(name, start.question)) and fits(format_name, "persona", match[1]):
+            rest = start.question[match.end() :]
+            return replace(start, question=rest, slots={"persona": match[1]})
+    return start
+
+
 def read_start(
     text: str,
     languages: Iterable[Mapping[str, Any]],
-    fits: Callable[[str, str, str], bool] = lambda format_name, slot, value: False,
+    fits: Fits = lambda format_name, slot, value: False,
+    flags: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Start:
-    """`languages` are locale tables. `fits` says whether a value can fill a format's slot."""
+    """`languages` are locale tables. `flags` has, for each format, the mode that a flag names."""
     text = text.strip()
     phrases = [
         _Phrase(key.split(".")[1], ".".join(key.split(".")[2:]) or None, phrase.strip(), table)
@@ -92,7 +127,19 @@ def read_start(
         # Compiling every pattern would cost more than the rest of a start.
         if phrase.telltale not in squeezed:
             continue
-        for question, slots in phrase.readings(text):
+        own = (flags or {}).get(phrase.format, {})
+        bare, outer = _without_flags(text, own)
+        for question, slots in phrase.readings(bare, own):
             if all(fits(phrase.format, slot, value) for slot, value in slots.items()):
-                return Start(question, phrase.format, phrase.mode, slots)
+                question, inner = _without_flags(question, own)
+                modes = list(dict.fromkeys([*inner, *outer]))
+                if modes[1:]:
+                    raise CrucibleError("error.two_modes", modes=", ".join(modes))
+                if not modes:
+                    return Start(question, phrase.format, phrase.mode, slots)
+                start = Start(question, phrase.format, modes[0], slots, flagged=True)
+                # A mode whose own phrases name a persona may be followed by that name.
+                kin = (p for p in phrases if (p.format, p.mode) == (phrase.format, start.mode))
+                named = not slots and any("{persona}" in p.text for p in kin)
+                return _with_persona(start, phrase.format, fits) if named else start
     return Start(text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from crucible_tui.core.evidence import some_of
@@ -23,13 +24,30 @@ def estimate_of(plan: Plan, t: Strings) -> str:
     return t("plan.estimate", count=plan.calls, cost=cost) + cap
 
 
-def announcement(plan: Plan, t: Strings, paths: Paths) -> list[str]:
+def _seating(plan: Plan, t: Strings, most_lines: int | None) -> list[str]:
     seats = {seat.id: seat for seat in plan.seats if not seat.benched}
     by_lane: dict[str, list[str]] = {}
     for seat in seats.values():
         lane = seat.model if seat.lane == seat.model else f"{seat.lane} ({seat.model})"
         by_lane.setdefault(lane, []).append(t.seat(seat.id, seats))
-    lines = [f"{', '.join(names)} → {lane}" for lane, names in by_lane.items()]
+    if most_lines is None or len(by_lane) <= most_lines:
+        return [f"{', '.join(names)} → {lane}" for lane, names in by_lane.items()]
+    voices = Counter(seat.family for seat in seats.values() if not seat.rules)
+    makers = ", ".join(f"{family} ×{count}" for family, count in voices.items())
+    rulers = (f"{t.seat(s.id, seats)} → {s.model}" for s in seats.values() if s.rules)
+    return [t("plan.by_maker", makers=makers), *rulers]
+
+
+def _unmixed(plan: Plan, t: Strings) -> list[str]:
+    """A word for whoever asked for a mix and gets none."""
+    families = [seat.family for seat in plan.seats if not seat.rules]
+    failed = plan.asked.mix and len(families) > 1 and len(set(families)) == 1
+    return [t("plan.one_maker", family=families[0])] if failed else []
+
+
+def announcement(plan: Plan, t: Strings, paths: Paths, most_lanes: int | None = None) -> list[str]:
+    """With more than `most_lanes`, speakers are counted by maker, to leave the cost in sight."""
+    lines = [*_seating(plan, t, most_lanes), *_unmixed(plan, t)]
     for key, searched in (("plan.context", False), ("plan.searched", True)):
         files = [d for d in plan.brief.context if bool(d.digest) == searched]
         if names := [paths.display(d.path) if d.path else d.name for d in files]:
@@ -50,5 +68,5 @@ def announcement_as_data(plan: Plan, t: Strings) -> dict[str, Any]:
         "seats": seats_as_data(plan.seats),
         "context": plan.context,
         "estimate": {"calls": plan.calls, "cost_usd": plan.cost_usd},
-        "notices": [t.render(remark) for remark in (*plan.remarks, *plan.about_inputs)],
+        "notices": [*map(t.render, (*plan.remarks, *plan.about_inputs)), *_unmixed(plan, t)],
     }

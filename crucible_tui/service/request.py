@@ -11,7 +11,7 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.names import is_name
 from crucible_tui.core.text import clean, nearest
 from crucible_tui.formats.base import Format
-from crucible_tui.formats.catalogue import format_named
+from crucible_tui.formats.catalogue import all_formats, format_named
 from crucible_tui.formats.lookup import STANDARD_INPUT
 from crucible_tui.formats.options import Option
 from crucible_tui.formats.phrases import Start, read_start
@@ -29,7 +29,8 @@ def shared_options(takes: Collection[str] = ()) -> list[Option]:
 
 
 def options_of(chosen: Format) -> list[Option]:
-    return [*chosen.options.declared(), *shared_options(chosen.takes)]
+    takes = (*chosen.takes, "mix") if chosen.mixes else chosen.takes
+    return [*chosen.options.declared(), *shared_options(takes)]
 
 
 def _cleaned(value: Any) -> Any:
@@ -85,6 +86,8 @@ def make_request(
     values = _with_known_language(installation, _by_field(options_of(chosen), given))
     own = {"format": chosen.name, "options": chosen.options.checked(values)}
     request: AnyRequest = SessionRequest.checked(values | own)
+    if request.mix and request.model:
+        raise CrucibleError("error.mix_and_model")
     if isinstance(question, Start):
         return chosen.settle(started_by(request, question), lookup)
     if question == STANDARD_INPUT:
@@ -104,7 +107,10 @@ def started_by(request: AnyRequest, start: Start) -> AnyRequest:
     """The request with a phrase's format, question and mode. What was asked for outright wins."""
     if start.format and start.format != request.format:
         request = format_named(start.format).taking_over(request)
-    implied: dict[str, Any] = {"mode": start.mode} if start.mode else {}
+    # What goes with a mode, such as the one voice of `solo`, is left out if the mode is overruled.
+    mode = request.options.chosen.get("mode", start.mode)
+    in_force = start.mode and mode == start.mode
+    implied = format_named(request.format).options_for_mode(mode) if in_force else {}
     lanes = {slot: value for slot, value in start.slots.items() if slot != "persona"}
     if "persona" in start.slots:
         implied["personas"] = [start.slots["persona"]]
@@ -119,4 +125,5 @@ def read_phrase(installation: Installation, text: str) -> Start:
         return " " not in value.strip()  # A lane, which may not have been discovered yet.
 
     locales = installation.locales
-    return read_start(text, [locales[code].table for code in locales.codes], fits)
+    flags = {name: one.mode_flags for name, one in all_formats().items()}
+    return read_start(text, [locales[code].table for code in locales.codes], fits, flags)

@@ -12,6 +12,7 @@ from crucible_tui.formats.base import Role
 from crucible_tui.formats.request import SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.installation import Installation
+from crucible_tui.service.mixing import mixed_lanes
 
 
 def seat_on(installation: Installation, role: Role | Seat, lane: str) -> Seat:
@@ -40,13 +41,15 @@ def assign_lanes(
 ) -> list[Seat]:
     if len(roles) > limits.SEATS:
         raise CrucibleError("error.too_many_seats", limit=limits.SEATS)
-    pins = pinned_seats(request, {role.id: role.persona for role in roles})
+    pins = {role.id: role.lane for role in roles if role.lane}
+    pins |= pinned_seats(request, {role.id: role.persona for role in roles})
+    if request.mix:
+        pins |= mixed_lanes(installation.lanes, roles, pins)
     seats: dict[str, Seat] = {}
     for role in sorted(roles, key=lambda role: bool(role.apart_from)):
         tier = role.tier or role.persona.tier
         chosen = (
             pins.get(role.id)
-            or role.lane
             or request.model
             or installation.config.seats.get(role.id)
             or installation.setting(f"tiers.{tier}")

@@ -36,6 +36,7 @@ DEFAULT_KEYS = {
     "home.settings": "f2",
     "home.sample": "",
     "home.attachments": "f5",
+    "home.suggested": "f6",
     "replay.next": "right l",
     "replay.previous": "left h",
     "replay.play": "space",

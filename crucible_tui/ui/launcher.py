@@ -18,6 +18,7 @@ from crucible_tui.service.announcement import announcement
 from crucible_tui.service.fork import plan_fork
 from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.library import read_session
+from crucible_tui.service.mixing import as_in_the_room
 from crucible_tui.service.plan import Plan, claude_files_to_ask_about, links_to_ask_about, make_plan
 from crucible_tui.service.resume import plan_resume
 from crucible_tui.service.service import Planner, Service
@@ -102,7 +103,8 @@ class Launcher(FrontEnd):
             await self.discovered()
             await self.read(request.context)
             guide = DialogGuide(self.app, from_command_line)
-            if settled := await format_named(request.format).guide(request, guide):
+            asked = as_in_the_room(self.installation, request)
+            if settled := await format_named(request.format).guide(asked, guide):
                 await self._ask_about_claude_files(settled)
                 await self._ask_about_links(settled)
                 if await self._enter(partial(make_plan, self.installation, settled)):

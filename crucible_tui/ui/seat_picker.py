@@ -9,6 +9,7 @@ from crucible_tui.formats.catalogue import format_named
 from crucible_tui.formats.request import AnyRequest
 from crucible_tui.formats.room import SeatMenu
 from crucible_tui.service.lookup import InstallationLookup
+from crucible_tui.service.mixing import as_in_the_room
 from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.guide import DialogGuide
 from crucible_tui.views.blocks import Line
@@ -51,7 +52,8 @@ async def pick(app: CrucibleApp, request: AnyRequest) -> AnyRequest:
 
     def remarks(values: list[str]) -> list[Line]:
         try:
-            lines, _ = guide.preview(plain.with_options(**{option: values}).changed(question="?"))
+            picked = plain.with_options(**{option: values}).changed(question="?")
+            lines, _ = guide.preview(as_in_the_room(app.installation, picked))
         except CrucibleError as error:
             return [Line(app.t.render(error.message), tone="warn")]
         return [Line(text, tone="muted") for text in lines]

@@ -18,6 +18,7 @@ def code_move(name: str, *takes: str, **own: Any) -> Format:
         subject="task",
         options=OPTIONS[name],
         takes=(*takes, "allow_commands", "apply"),
+        mixes=False,
         settle=settle,
         guide=guide,
         has_wizard=True,

@@ -14,6 +14,7 @@ COUNCIL = Format(
     options=CouncilOptions,
     takes=("log",),
     settle=settle,
+    mode_aliases={"council": "decision"},
     seat_menu=seat_menu,
     options_for_mode=options_for_mode,
     prepare=prepare,

@@ -13,6 +13,7 @@ PANEL = Format(
     about="One model from each vendor family answers blind, then critiques the others.",
     options=PanelOptions,
     takes=("parallel",),
+    mixes=False,
     seat_menu=seat_menu,
     guide=guide,
     prepare=prepare,

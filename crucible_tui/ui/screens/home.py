@@ -16,7 +16,7 @@ from textual.widgets import Static
 from crucible_tui.storage.sessions import SAMPLE_NAME
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.widgets.attaching import AttachingComposer
-from crucible_tui.ui.widgets.bars import Footer
+from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.rows import Rows
 
@@ -37,18 +37,20 @@ class Home(Page):
     ACTIONS = (
         *("home.start", "home.format", "home.library", "home.journal", "home.settings"),
         *("home.mode", "home.seats", "home.model", "home.sample", "home.attachments"),
+        "home.suggested",
     )
 
     def __init__(self) -> None:
         super().__init__(id="home")
         self.question = AttachingComposer(verb="key.home.start")
         self._name_plate, self.plan = Static(id="name"), Static(id="plan")
+        self.suggestion = Bar(lambda width: self.form.suggestion_line(), id="suggestion")
         self.choices = {
             key: Choice("", [], "", name=key) for key in ("format", "mode", "seats", "model")
         }
         self.due = Rows(lambda row, width: self.form.decision_line(row, width), id="due")
         self.recent = Rows(lambda entry, width: self.form.session_line(entry, width))
-        for widget in (*self.choices.values(), self.due, self.recent):
+        for widget in (*self.choices.values(), self.suggestion, self.due, self.recent):
             widget.display = False
 
     @cached_property
@@ -64,7 +66,7 @@ class Home(Page):
             yield self._name_plate
             yield self.question
             yield Horizontal(*self.choices.values(), id="choices")
-            yield from (self.plan, self.due, self.recent)
+            yield from (self.suggestion, self.plan, self.due, self.recent)
         yield Footer()
 
     def on_mount(self) -> None:
@@ -97,6 +99,10 @@ class Home(Page):
         if "form" in self.__dict__:
             self.form.redraw()
 
+    def on_text_area_changed(self) -> None:
+        if "form" in self.__dict__:
+            self.form.suggest()
+
     def on_rows_opened(self, event: Rows.Opened) -> None:
         self.form.open_row(event.item)
 
@@ -114,6 +120,8 @@ class Home(Page):
         self.room.spawn(self.form.edit_attachments())
 
     def can(self, action: str) -> bool:
+        if action == "suggested":
+            return self.suggestion.display
         if action == "attachments":
             return "form" in self.__dict__ and bool(self.form.request.context)
         return (
@@ -124,6 +132,9 @@ class Home(Page):
 
     def action_format(self) -> None:
         self.form.choice("format").action_open()
+
+    def action_suggested(self) -> None:
+        self.form.take_suggestion()
 
     def action_seats(self) -> None:
         self.form.choice("seats").action_open()

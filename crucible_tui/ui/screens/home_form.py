@@ -18,6 +18,7 @@ from crucible_tui.formats.request import AnyRequest
 from crucible_tui.service.announcement import announcement
 from crucible_tui.service.journal import JournalRow, read_journal
 from crucible_tui.service.library import library_of
+from crucible_tui.service.mixing import as_in_the_room, makers_to_mix, mixes_unasked
 from crucible_tui.service.plan import make_plan
 from crucible_tui.service.request import read_phrase, started_by
 from crucible_tui.storage.library import SessionSummary
@@ -33,7 +34,9 @@ from crucible_tui.ui.widgets.inputs import Choice
 if TYPE_CHECKING:
     from crucible_tui.ui.screens.home import Home
 
-_RECENT = 8
+_RECENT, _LANES_LISTED = 8, 4
+# Among the models, the value that stands for several makers.
+_MIXED = " mix"
 _SCREENS = {"library": LibraryScreen, "journal": JournalScreen, "settings": SettingsScreen}
 
 
@@ -47,6 +50,7 @@ class HomeForm:
             asked.changed(question="") if asked else default_format().request()
         )
         self._discovered = False
+        self._suggestion: Format | None = None
         # Enter may come while these are still being read, and must not leave them behind.
         self._arriving: list[Path | str] = []
         self.redraw()
@@ -84,17 +88,62 @@ class HomeForm:
             (mode, f"{t(f'mode.{mode}')} — {t(f'about.{request.format}.{mode}')}")
             for mode in self._format.modes
         ]
-        lanes = [("", t("home.automatic")), *(lane_options(self._app) if self._discovered else [])]
         self._offer("format", formats, request.format)
         self._offer("mode", modes, request.options.chosen.get("mode", modes[0][0] if modes else ""))
         self._offer("seats", *seat_picker.offer(self._app, request))
-        self._offer("model", lanes, request.model or "")
+        self._offer("model", *self._models())
+        self.suggest()
         self._home.refresh_bindings()  # A format may have no modes or seats to choose.
         self._draw_lists()
         self._home.question.attaches_drops = self._format.subject != "target"
         if self._discovered:
             self._home.question.list_attached([label for _, label in self._attachments()])
             self._announce()
+
+    def _models(self) -> tuple[list[tuple[str, str]], str]:
+        """The options as (value, label), and the value that the request has now."""
+        t, request = self._home.t, self.request
+        usual, mixed = [("", t("home.automatic"))], [(_MIXED, t("home.mixed"))]
+        value = request.model or (_MIXED if request.mix else "")
+        if not self._discovered:
+            return usual + (mixed if request.mix else []), value
+        lanes = lane_options(self._app)
+        if mixes_unasked(self._installation, request):
+            return mixed + lanes, value or _MIXED
+        can_mix = request.mix or (self._format.mixes and makers_to_mix(self._installation.lanes))
+        return usual + (mixed if can_mix else []) + lanes, value
+
+    def _suggested(self) -> Format | None:
+        """Whoever has named a format, in the list or by a phrase, is not second-guessed."""
+        text = self._home.question.words
+        if self._format is default_format():
+            suited = next((one for one in all_formats().values() if one.suits(text)), None)
+            with suppress(CrucibleError):  # Enter will say what is wrong with the phrase.
+                if suited and not read_phrase(self._installation, text).format:
+                    return suited
+        return None
+
+    def suggest(self) -> None:
+        before, self._suggestion = self._suggestion, self._suggested()
+        if self._suggestion is not before:
+            self._home.suggestion.display = self._suggestion is not None
+            self._home.refresh_bindings()
+        self._home.suggestion.refresh()
+
+    def suggestion_line(self) -> Text:
+        home = self._home
+        if self._suggestion is None:
+            return Text()
+        name = home.t(f"format.{self._suggestion.name}")
+        words = home.t("home.suggestion", format=name, key=self._key_for("home.suggested"))
+        line = Text(words, home.colours.ink("accent"))
+        home.suggestion.target(0, line.cell_len, self.take_suggestion)
+        return line
+
+    def _key_for(self, action: str) -> str:
+        """With no key of its own, an action is in the palette."""
+        keymap = self._app.keymap
+        return next(iter(keymap.shown(action, typing=True) + keymap.shown("app.commands")), "")
 
     def _attachments(self) -> list[tuple[str, str]]:
         """Each source, and its name with its size."""
@@ -116,11 +165,15 @@ class HomeForm:
         t, muted, amber = home.t, home.colours.ink("muted"), home.colours.ink("amber")
         if self._format.has_wizard:
             return home.plan.update(Text(t("home.wizard"), muted))
+        request = as_in_the_room(installation, self.request.changed(question=""))
         try:
-            plan = make_plan(installation, self.request.changed(question=""))
+            plan = make_plan(installation, request)
         except CrucibleError as error:
             return home.plan.update(Text(t.render(error.message), amber))
-        lines = [Text(line, muted) for line in announcement(plan, t, installation.paths)]
+        said = announcement(plan, t, installation.paths, _LANES_LISTED)
+        lines = [Text(line, muted) for line in said]
+        if request.mix and len({seat.family for seat in plan.seats}) > 1:
+            lines.append(Text(t("home.one_for_all", key=self._key_for("home.model")), muted))
         if not installation.lanes.names and not self.request.model:
             lines.append(Text(t("home.no_lanes"), amber))
         home.plan.update(Text("\n").join(lines))
@@ -157,7 +210,8 @@ class HomeForm:
         if name == "format":
             self.request = format_named(value).taking_over(request)
         elif name == "model":
-            self.request = request.changed(model=value or None)
+            mix = value == _MIXED
+            self.request = request.changed(model=None if mix else value or None, mix=mix)
         elif name == "mode":
             self.request = request.with_options(**self._format.options_for_mode(value))
         elif value == seat_picker.PICK:
@@ -165,6 +219,10 @@ class HomeForm:
         else:
             self.request = seat_picker.seated(self._app, request, value)
         self.redraw()
+
+    def take_suggestion(self) -> None:
+        if self._suggestion:
+            self.choose("format", self._suggestion.name)
 
     async def _pick(self) -> None:
         self.request = await seat_picker.pick(self._app, self.request)
@@ -203,7 +261,11 @@ class HomeForm:
 
     def start(self) -> None:
         start = read_phrase(self._installation, self._home.question.words)
-        request = started_by(self.request, start)
+        request = self.request
+        # A flag that has just been typed outranks a mode that was picked from the list before.
+        if start.flagged and request.options.chosen.get("mode", start.mode) != start.mode:
+            request = self._format.taking_over(request)
+        request = started_by(request, start)
         if request.has_subject or format_named(request.format).has_wizard:
             context = [*request.context, *self._arriving]
             return self._app.launcher.start(request.changed(context=context))
