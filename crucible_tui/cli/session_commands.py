@@ -137,7 +137,8 @@ def ask(
     "--to",
     "kind",
     type=click.Choice(list(SUFFIXES), case_sensitive=False),
-    help="Default: by the ending of --out, else md. A session is one file that `replay` opens.",
+    help="Default: by the ending of --out, else md. A memo is one page for the team. "
+    "A session is one file that `replay` opens.",
 )
 @click.option("--out", type=FILE, help="Default: standard output.")
 @lang_option

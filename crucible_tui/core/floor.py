@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from msgspec import Struct, field
@@ -13,7 +13,7 @@ from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Prompt
 from crucible_tui.core.questions import Answer, UserQuestion
 from crucible_tui.core.quotations import Source
-from crucible_tui.core.records import Brief, Citation, ContextFile, Seat, Turn
+from crucible_tui.core.records import Brief, Citation, ContextFile, Persona, Seat, Turn
 
 
 class Job(Struct, frozen=True):
@@ -133,8 +133,8 @@ class Floor(Protocol):
     def code_shown_to(self, seat: str) -> list[ContextFile]:
         """The passages of the repository that a seat was given or has looked up, so far."""
 
-    def seat(self, seat_ids: Sequence[str]) -> None:
-        """Keep these speakers at the table and bench the others."""
+    def seat(self, seat_ids: Sequence[str], personas: Mapping[str, Persona] = {}) -> None:
+        """Keep these speakers at the table and bench the others. Some may get new `personas`."""
 
     def notice(self, message: Message, *, private: bool = False) -> None:
         """Tell the user, once. A `private` notice is left out of exports."""

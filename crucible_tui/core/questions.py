@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from msgspec import Struct, field
 
 from crucible_tui.core.messages import Message
@@ -41,6 +43,8 @@ class Form(Struct, frozen=True):
     # Diffs to show: the one whose key is the first field's value, or else the first.
     diffs: dict[str, str] = field(default_factory=dict)
     values: dict[str, str] = field(default_factory=dict)
+    # Raises a `CrucibleError` for an answer that won't do, which is then not recorded.
+    check: Callable[[Answer], object] = lambda answer: None
 
     def answer(self, choice: str | None = None) -> Answer:
         given = {entry.name: entry.value for entry in self.fields}

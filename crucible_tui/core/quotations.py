@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from crucible_tui.core.answers import users_own_words
 from crucible_tui.core.records import USER, ContextFile, Quote
 from crucible_tui.core.sentences import Span, sentences_around
 from crucible_tui.core.speech import LABEL_TAG, blockquotes, own_words, read_speech
@@ -155,7 +156,7 @@ def locate(quote: str, text: str) -> list[Span]:
 @lru_cache(maxsize=256)
 def quotable_text(text: str, seat: str) -> str:
     """What can be quoted from a turn, at the same offsets as the body that is shown."""
-    return text if seat == USER else own_words(read_speech(text).body)
+    return users_own_words(text) if seat == USER else own_words(read_speech(text).body)
 
 
 def check_quote(text: str, sources: Sequence[Source], named: str = "") -> Quote:
@@ -224,7 +225,9 @@ def _could_be_a_name(text: str) -> bool:
 
 
 def _is_named(source: Source, text: str) -> bool:
-    return any(fold(name) in fold(text) for name in (source.seat or source.id, *source.names))
+    names, text = map(fold, (source.seat or source.id, *source.names)), fold(text)
+    # A seat that is one letter is in nearly every word.
+    return any(name in text if name[1:] else name == text.strip() for name in names)
 
 
 def check_speech(body: str, sources: Sequence[Source]) -> list[Quote]:

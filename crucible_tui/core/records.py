@@ -169,6 +169,7 @@ class Turn(Record, frozen=True):
     badge: Badge | None = None
     owes_badge: bool = False
     support: int | None = None
+    abstained: bool = False
     quotes: list[Quote] = []
     citations: list[Citation] = []
     skipped: list[str] = []

@@ -53,6 +53,18 @@ class Ruling(RulingPart):
         return cls.model_validate(others | sound_fields(cls, stored))
 
 
+class Decision(Ruling):
+    """A ruling on what to do. One that was stored by an earlier release may lack any of this."""
+
+    reasoning: str | None = None
+    crux: str | None = None
+    assumptions: list[str] = []
+    next_steps: list[str] = []
+    minority: Cited | None = None
+    prediction: str | None = None
+    review_in_days: int | None = None
+
+
 def sound_fields(model: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
     """Those of the given fields that are valid, each by itself. A list keeps its valid items."""
     sound: dict[str, Any] = {}

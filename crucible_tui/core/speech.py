@@ -35,12 +35,20 @@ _TITLE = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*]{1,60}\*\*:?|[-=*_]{3,})\s*$")
 _LINES_BEFORE_BADGE = 3
 
 _SCORE = (
-    r"(?:support|지지도|지지율|지지)[*_:：= ]{0,6}(?P<score>-?\d{1,6})(?:\.0)? ?(?:%|/ ?100|점)?"
+    r"(?:(?:support|지지도|지지율|지지)[*_:：= ]{0,6})?(?:abstain(?:s|ed)?|기권)"
+    r"|(?:support|지지도|지지율|지지)[*_:：= ]{0,6}(?P<score>-?\d{1,6})(?:\.0)? ?(?:%|/ ?100|점)?"
 )
-_SUPPORT_LINE = re.compile(rf"{_DRESS}{_SCORE}[^\w\n]{{0,8}}$", re.IGNORECASE)
-_SUPPORT_TAG = rf"[*_`]{{0,3}}{_OPEN}{_SCORE}{_CLOSE}[*_`]{{0,3}}"
+_SUPPORT_LINE = re.compile(rf"{_DRESS}(?:{_SCORE})[^\w\n]{{0,8}}$", re.IGNORECASE)
+_SUPPORT_TAG = rf"[*_`]{{0,3}}{_OPEN}(?:{_SCORE}){_CLOSE}[*_`]{{0,3}}"
 _SUPPORT_ENDING = re.compile(rf"{_SUPPORT_TAG}\.?\s*$", re.IGNORECASE)
 _SUPPORT_OPENING = re.compile(rf"^{_SUPPORT_TAG}\s*", re.IGNORECASE)
+
+_ASK = re.compile(
+    rf"(?:[\s*_`+•-]|\d[.)]){{0,8}}\\?[\[［【][*_ ]{{0,3}}(?:ask|질문){_CLOSE}"
+    r"[*_`:： ]*(?P<question>.*)",
+    re.IGNORECASE,
+)
+_NO_QUESTION = re.compile(r"(?i)\W*(?:none|nothing|n/a|no questions?|없음|없습니다)?\W*")
 
 LABEL_TAG = re.compile(
     rf"(?:\*\*)?\\?[\[［【](?P<label>{'|'.join(LABELS)})\\?[\]］】](?:\*\*)?:?", re.IGNORECASE
@@ -55,11 +63,14 @@ _UNFINISHED_TAG = re.compile(r"\**\[[A-Z_ ]{0,20}\d{0,3}\Z")
 
 
 class Speech(Struct, frozen=True):
-    """`body` is the Markdown that is left once the badge and the support are taken out."""
+    """`body` is the Markdown that is left once the badge, the support and the `ask` are out."""
 
     badge: Badge | None
     support: int | None
     body: str
+    abstains: bool = False
+    # A question for the user.
+    ask: str | None = None
 
 
 class Blockquote(Struct, frozen=True):
@@ -76,8 +87,20 @@ def read_speech(text: str, *, partial: bool = False) -> Speech:
         text = text[:-30] + _UNFINISHED_TAG.sub("", text[-30:])
     lines = text.split("\n")
     badge = _take_badge(lines)
-    support = _take_support(lines)
-    return Speech(badge, support, "\n".join(lines).strip())
+    # Before the question is taken, since the tag may end that line, and again after it.
+    tag, ask = _take_support(lines), _take_ask(lines)
+    tag = tag or (_take_support(lines) if ask else None)
+    score = int(tag["score"]) if tag and tag["score"] else -1
+    abstains = bool(tag and not tag["score"])
+    return Speech(
+        badge, score if 0 <= score <= 100 else None, "\n".join(lines).strip(), abstains, ask
+    )
+
+
+def without_support(text: str) -> str:
+    """A speech as other seats read it. A number that they saw would pull theirs towards it."""
+    lines = _unwrapped(text.strip()).split("\n")
+    return "\n".join(lines).strip() if _take_support(lines) else text
 
 
 def _unwrapped(text: str) -> str:
@@ -109,7 +132,16 @@ def _badge_named(word: str) -> Badge:
     return next(b for b, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word, re.I))
 
 
-def _take_support(lines: list[str]) -> int | None:
+def _take_ask(lines: list[str]) -> str | None:
+    """The first question. A speech has one, so any other stays in its body."""
+    for index, line in prose_lines(lines):
+        if match := _ASK.match(line):
+            lines[index], question = "", match["question"].strip("*_ ")
+            return None if _NO_QUESTION.fullmatch(question) else question
+    return None
+
+
+def _take_support(lines: list[str]) -> re.Match[str] | None:
     """The last tag that stands alone, ends the speech or opens it. Others are being discussed."""
     own = [index for index, line in prose_lines(lines) if line.strip()]
     for index in reversed(own):
@@ -123,8 +155,7 @@ def _take_support(lines: list[str]) -> int | None:
         )
         if match:
             lines[index] = (line[: match.start()] + line[match.end() :]).rstrip()
-            score = int(match["score"])
-            return score if 0 <= score <= 100 else None
+            return match
     return None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +18,16 @@ from crucible_tui.core.lane import Lane, LaneError
 from crucible_tui.core.messages import CrucibleError, Halt, Message
 from crucible_tui.core.names import split_address
 from crucible_tui.core.questions import Answer, NextMove, UserQuestion
-from crucible_tui.core.records import USER, Brief, ContextFile, Seat, Turn, TurnKind, turn_id
+from crucible_tui.core.records import (
+    USER,
+    Brief,
+    ContextFile,
+    Persona,
+    Seat,
+    Turn,
+    TurnKind,
+    turn_id,
+)
 from crucible_tui.core.state import from_log
 from crucible_tui.engine import turns
 from crucible_tui.engine.caller import Caller
@@ -203,8 +212,8 @@ class LiveFloor:
                 self._session.append(events.Moved(question.round, await self._ask(question)))
             return state.moves[question.round]
         if question.key not in state.records:
-            answer = msgspec.to_builtins(await self._ask(question))
-            self._session.append(events.Recorded(question.key, answer))
+            question.check(answer := await self._ask(question))
+            self._session.append(events.Recorded(question.key, msgspec.to_builtins(answer)))
         return from_log(state.records[question.key], Answer)
 
     def argue(self, round_number: int, text: str, *, phase: str = "argument") -> Turn:
@@ -223,9 +232,13 @@ class LiveFloor:
         given = self.brief.code_around
         return [passage for passage in (*given, *self._state.looked_up_by(seat)) if passage.code]
 
-    def seat(self, seat_ids: Sequence[str]) -> None:
+    def seat(self, seat_ids: Sequence[str], personas: Mapping[str, Persona] = {}) -> None:
         seats = [
-            seat if seat.rules else replace(seat, benched=seat.id not in seat_ids)
+            seat
+            if seat.rules
+            else replace(
+                seat, benched=seat.id not in seat_ids, persona=personas.get(seat.id, seat.persona)
+            )
             for seat in self.seats.values()
         ]
         if seats != list(self.seats.values()):

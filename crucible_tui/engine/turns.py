@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from crucible_tui.core.answers import users_own_words
 from crucible_tui.core.events import Tried
 from crucible_tui.core.figures import unsourced
 from crucible_tui.core.floor import Cue, Reader, Reading
@@ -89,6 +90,7 @@ async def speak(
         text=reply.text,
         badge=speech.badge if cue.shape.badge else None,
         support=speech.support,
+        abstained=speech.abstains,
         quotes=check_speech(speech.body, reply.prompt.sources),
         citations=cue.cite(speech.body) if cue.cite else [],
         skipped=missing_headings(speech.body, cue.shape.headings),
@@ -99,7 +101,7 @@ async def speak(
 
 def _evidence(state: State, prompt: Prompt) -> list[str]:
     """What a figure may come from. Another seat's word for it is no source."""
-    turns = [turn.text for turn in state.turns.values() if turn.seat == USER]
+    turns = [users_own_words(turn.text) for turn in state.turns.values() if turn.seat == USER]
     given = [material.text for material in prompt.materials if not material.turn]
     return [
         state.brief.question,

@@ -37,7 +37,7 @@ def frame_for(shape: Shape) -> str | None:
     if shape.schema or not (shape.badge or shape.support):
         return None
     badge = _one_of(f"[{badge}]\n" for badge in Badge) if shape.badge else ""
-    support = '"[SUPPORT " ("100" | [1-9]? [0-9]) "]"' if shape.support else ""
+    support = '"[SUPPORT " ("100" | [1-9]? [0-9] | "ABSTAIN") "]"' if shape.support else ""
     # Any text, up to where the support tag begins.
     return rf'root ::= {badge} ([^\[] | "[" [^S] | "[S" [^U])+ {support}'
 
@@ -78,7 +78,7 @@ class _Json:
         if "anyOf" in schema:
             return "(" + " | ".join(self.rule(one, name, share) for one in schema["anyOf"]) + ")"
         values = schema.get("enum")
-        if name == "quote":
+        if name == "quote" and schema.get("type") != "null":
             # Evidence, which is a list, may quote a file. A dissent must be a seat's own words.
             values = (*self._said, *self._written) if share else self._said
         if values:
@@ -104,9 +104,11 @@ class _Json:
         return "text" if "contentMediaType" in schema else r'"\"" prose "\""'
 
     def _array(self, schema: dict[str, Any], name: str) -> str:
-        if count := schema.get("minItems"):
+        if fixed := schema.get("prefixItems") or [schema["items"]] * schema.get("minItems", 0):
             # Each item chooses among its own share of the values, so that none repeats.
-            items = (self.rule(schema["items"], name, slice(n, None, count)) for n in range(count))
+            items = (
+                self.rule(one, name, slice(n, None, len(fixed))) for n, one in enumerate(fixed)
+            )
             return '"[" ' + ' ", " '.join(items) + ' "]"'
         item = self.rule(schema["items"], name, slice(None))
         return f'"[" ({item} (", " {item})?)? "]"'

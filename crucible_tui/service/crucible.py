@@ -136,7 +136,7 @@ class Crucible:
         out: str | Path | None = None,
         lang: str | None = None,
     ) -> str:
-        """A session as `md`, `html`, `json` or `session`. With `out`, it is written there too."""
+        """A session as `md`, `memo`, `html`, `json` or `session`. With `out`, also a file."""
         with self._refusing(lang):
             log = read_session(self._installation, session)
             return export(self._installation, log, to, Path(out) if out else None, lang)

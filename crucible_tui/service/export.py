@@ -12,9 +12,10 @@ from crucible_tui.storage.files import write_atomically, write_new
 from crucible_tui.storage.session_log import Log, encode
 from crucible_tui.views.html import as_html
 from crucible_tui.views.markdown import as_markdown, file_stem
+from crucible_tui.views.memo import as_memo
 from crucible_tui.views.result import dumps, result_of
 
-SUFFIXES = {"html": ".html", "md": ".md", "json": ".json", "session": ".jsonl"}
+SUFFIXES = {"html": ".html", "md": ".md", "memo": "-memo.md", "json": ".json", "session": ".jsonl"}
 
 
 def _exported(installation: Installation, log: Log, kind: str, language: str | None) -> str:
@@ -26,6 +27,10 @@ def _exported(installation: Installation, log: Log, kind: str, language: str | N
     if kind == "json":
         return dumps(result_of(report_of(state, installation.strings_in(language))))
     report = report_of(state, installation.locales[language or state.brief.language])
+    if kind == "memo":
+        if not (state.ruling or report.result):
+            raise CrucibleError("error.memo_unfinished")
+        return as_memo(report)
     return as_markdown(report) if kind == "md" else as_html(report)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError, Halt, Message
@@ -26,10 +26,10 @@ from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.plan import Plan
 from crucible_tui.service.resume import carry_over, plan_more_turns
 from crucible_tui.service.service import Planner, Service
+from crucible_tui.ui.room_view import RoomView
 
 ARGUE = "argue"
 
-Severity = Literal["information", "warning", "error"]
 Steps = Callable[[], Coroutine[Any, Any, None]]
 
 
@@ -45,44 +45,6 @@ class RoomState(Enum):
     CHECKING_LANES = auto()  # A session that had stopped is about to spend again.
     ANOTHER_ROUND = auto()  # After the verdict, the user may argue on.
     CLOSED = auto()
-
-
-class RoomView(Protocol):
-    """The screen, as the controller sees it."""
-
-    @property
-    def draft(self) -> str:
-        """What is typed in the text box."""
-
-    def clear_draft(self) -> None: ...
-
-    def invite_argument(self) -> None:
-        """Show the last round, with the text box ready."""
-
-    def follow_along(self) -> None:
-        """Turn to whatever is said next, even if the user was looking back."""
-
-    def show_last_page(self) -> None: ...
-
-    def show_verdict(self, then: str = "") -> None: ...
-
-    def redraw(self) -> None: ...
-
-    def redraw_soon(self) -> None: ...
-
-    def toast(self, message: Message, severity: Severity) -> None: ...
-
-    async def in_front(self) -> None:
-        """Wait for the user to close whatever they have open over the room."""
-
-    async def ask(self, form: Form) -> Answer | None: ...
-
-    async def pick_lane(self) -> str | None: ...
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        """Run steps that wait for dialogs."""
-
-    def crash(self, error: Exception) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -158,6 +120,8 @@ class RoomController(FrontEnd):
                 return halted or (self.busy and bool(self._opened.runner.retryable()))
             case "attachments":
                 return self.awaits_move and bool(self.session.state.brief.context)
+            case "answer":
+                return self.awaits_move and bool(self._opened.report.open_points())
             case "change_lane":
                 return halted
         return True
@@ -179,6 +143,21 @@ class RoomController(FrontEnd):
             self.another_round(argue=True)
         else:
             self._wish(ARGUE)
+
+    def send_answers(self, text: str) -> None:
+        """Start a round with what the user wrote in a dialog. A draft in the box stays there."""
+        if self.awaits_move:
+            self._make(Answer(ANOTHER_ROUND, {"argument": text}))
+
+    def correct(self, answers: Callable[[], Awaitable[str | None]]) -> None:
+        """Another round after the verdict. The user is asked for it once the lanes are ready."""
+
+        async def steps() -> None:
+            if await self._lanes_ready() and (text := await answers()):
+                self._enter(RoomState.ANOTHER_ROUND)
+                self.send_answers(text)
+
+        self._prepare(RoomState.FINISHED, steps)
 
     def attach(self, sources: Sequence[Path | str]) -> None:
         if self.state is not RoomState.CLOSED:
@@ -359,14 +338,17 @@ class RoomController(FrontEnd):
         if self._in_a_round:
             self.queued = None if self.queued == wish else wish
         elif self.awaits_move and (answer := self._move_for(wish)):
-            self._view.follow_along()
-            if self.state is RoomState.ANOTHER_ROUND:
-                self._opened.go_on(answer)
-                self.start()
-            elif self._move and not self._move.done():
-                self._move.set_result(answer)
-                self._enter(RoomState.RUNNING)
+            self._make(answer)
         self._view.redraw()
+
+    def _make(self, move: Answer) -> None:
+        self._view.follow_along()
+        if self.state is RoomState.ANOTHER_ROUND:
+            self._opened.go_on(move)
+            self.start()
+        elif self._move and not self._move.done():
+            self._move.set_result(move)
+            self._enter(RoomState.RUNNING)
 
     def _move_for(self, wish: str) -> Answer | None:
         """The answer for a wish. An argument leaves the box only when it is really sent."""

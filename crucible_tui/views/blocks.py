@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from crucible_tui.core.answers import ANSWERED_LINE
 from crucible_tui.core.badges import contradiction
 from crucible_tui.core.changes import Check
 from crucible_tui.core.quotations import quotable_text, whole_sentence
@@ -75,7 +76,23 @@ class Code(Struct, frozen=True):
     language: str = ""
 
 
-Block = Heading | Prose | Line | Quotation | Code
+class TableCell(Struct, frozen=True):
+    """A word in a `tone`, with a note on it and the quotation that it rests on."""
+
+    word: str
+    note: str = ""
+    tone: str = ""
+    quote: Quotation | None = None
+
+
+class Table(Struct, frozen=True):
+    """Cells by row and column. Each row is its title and its cells."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, tuple[TableCell, ...]], ...]
+
+
+Block = Heading | Prose | Line | Quotation | Code | Table
 Link = Quotation | Line | Prose
 
 
@@ -105,6 +122,7 @@ def badge_of(turn: Turn, t: Strings) -> str:
 
 def standing_of(turn: Turn, t: Strings) -> str:
     support = "" if turn.support is None else t("turn.support", support=turn.support)
+    support = t("turn.abstained") if turn.abstained else support
     return " · ".join(filter(None, [badge_of(turn, t), support]))
 
 
@@ -138,15 +156,23 @@ def turn_blocks(turn: Turn, state: State, t: Strings) -> list[Block]:
     if turn.failed:
         return [Line(t.render(turn.error) if turn.error else t("badge.gap"), tone="bad")]
     if turn.seat == USER:
-        return [Prose(turn.text)]
+        return [*_argument(turn.text, t)]
     # First, since it is about the badge and the number that stand above the speech.
     odd = contradiction(turn, state.turns.values())
     doubt = [Line(t("turn.badge_and_number", **odd), tone="warn")] if odd else []
     return [*doubt, *_body(turn, state, t), *_marks(turn, t), *_work(turn, state, t)]
 
 
+def _argument(text: str, t: Strings) -> Iterator[Block]:
+    own, *answers = ANSWERED_LINE.split(text)
+    yield from [Prose(own.strip())] if own.strip() else []
+    for tag, point, words in zip(answers[::3], answers[1::3], answers[2::3], strict=True):
+        yield from (Line(point, t(f"turn.{tag}"), tone="muted"), Prose(words.strip()))
+
+
 def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:
-    lines = read_speech(turn.text).body.split("\n")
+    speech = read_speech(turn.text)
+    lines = speech.body.split("\n")
     places = [c.text for c in turn.citations if c.verified and ":" in c.text]
 
     def prose(start: int, end: int) -> Iterator[Prose]:
@@ -166,6 +192,8 @@ def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:
         yield quotation(quote, state, t)
         position = quote.line + quote.lines
     yield from prose(position, len(lines))
+    if speech.ask:
+        yield Line(speech.ask, t("turn.asks"), tone="accent")
 
 
 def _marks(turn: Turn, t: Strings) -> Iterator[Line]:

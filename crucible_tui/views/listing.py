@@ -7,6 +7,9 @@ import time
 from crucible_tui.core.strings import Strings
 from crucible_tui.storage.library import SessionSummary
 from crucible_tui.views.blocks import dollars
+from crucible_tui.views.columns import shortened
+
+_LONGEST_RESULT = 16
 
 
 def _outcome_of(entry: SessionSummary, t: Strings) -> str:
@@ -14,6 +17,8 @@ def _outcome_of(entry: SessionSummary, t: Strings) -> str:
         return t.name_of("status", entry.status)
     if entry.stop:
         return t.name_of("stop", entry.stop)
+    if entry.verdict and t.has(key := f"listed.{entry.format}"):
+        return t(key, verdict=shortened(entry.verdict, _LONGEST_RESULT))
     if entry.verdict and not t.has(f"verdict.{entry.verdict}"):
         return t("verdict.answer")
     return t.name_of("verdict", entry.verdict or "") or "–"

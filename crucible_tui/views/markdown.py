@@ -74,7 +74,14 @@ def _drawn(block: b.Block) -> str:
         case b.Quotation():
             label = f"**{escape(block.label)}** " if block.label else ""
             return f"> {label}{_line(block.shown)}\n>\n> *{escape(block.byline)}*"
-    words = (f"**{escape(block.lead)}**: " if block.lead else "") + _line(block.text)
+        case b.Table(columns, rows):
+            texts = (
+                [title, *(": ".join(filter(None, [c.word, c.note])) for c in cells)]
+                for title, cells in rows
+            )
+            return _table(["", *columns], texts)
+    lead = f"**{escape(block.lead)}**" if block.lead else ""
+    words = ": ".join(filter(None, [lead, _line(block.text)]))
     return f"- {words}" if block.bullet else f"*{words}*" if block.tone else words
 
 
@@ -83,9 +90,13 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
 
 
+def as_markdown_text(blocks: Sequence[b.Block]) -> str:
+    return joined(blocks, _drawn)
+
+
 def verdict_as_markdown(report: AnyReport) -> str:
-    title = f"## {report.t('verdict.title')}: {escape(report.headline())}"
-    return f"{title}\n\n{joined(report.verdict_blocks(), _drawn)}"
+    title = f"## {report.t('verdict.title')}: {escape(report.full_headline())}"
+    return f"{title}\n\n{as_markdown_text(report.verdict_blocks())}"
 
 
 def as_markdown(report: AnyReport) -> str:
@@ -104,7 +115,7 @@ def as_markdown(report: AnyReport) -> str:
         parts.append(f"## {escape(title)}")
         for turn in turns:
             words = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
-            parts += [f"### {escape(words)}", joined(report.turn_blocks(turn), _drawn)]
+            parts += [f"### {escape(words)}", as_markdown_text(report.turn_blocks(turn))]
     return "\n\n".join(parts) + "\n"
 
 

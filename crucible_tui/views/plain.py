@@ -31,6 +31,12 @@ def _drawn(block: b.Block) -> str:
         case b.Quotation():
             label = f"[{block.label}] " if block.label else ""
             return f"{textwrap.indent(label + block.shown, '> ')}\n  {block.byline}"
+        case b.Table(columns, rows):
+            return "\n".join(
+                f"- {title} · {column}: {' — '.join(filter(None, [cell.word, cell.note]))}"
+                for title, cells in rows
+                for column, cell in zip(columns, cells, strict=True)
+            )
     lead = f"{block.lead}: " if block.lead else ""
     return f"{'- ' if block.bullet else MARKS.get(block.tone, '')}{lead}{block.text}"
 
@@ -54,7 +60,7 @@ def verdict_as_text(report: AnyReport) -> str:
         for seat, turns in b.histories(state).items():
             path = " → ".join(map(history_cell, turns))
             blocks.append(b.Line(path, t.seat(seat, state.seats), bullet=True))
-    title = f"══ {t('verdict.title')}: {report.headline()}"
+    title = f"══ {t('verdict.title')}: {report.full_headline()}"
     return f"{title}\n\n{joined(blocks, _drawn)}".rstrip() + "\n"
 
 

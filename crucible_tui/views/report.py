@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
+from crucible_tui.core.answers import OpenPoint, open_questions
 from crucible_tui.core.evidence import some_of
 from crucible_tui.core.messages import Message
 from crucible_tui.core.prompt import Material
@@ -40,6 +41,10 @@ class Report(Generic[R]):
     # The notices that are repeated under the verdict, loudly or quietly.
     warnings: ClassVar[tuple[str, ...]] = ()
     remarks: ClassVar[tuple[str, ...]] = ()
+    # The sections that come before the reasoning.
+    first: ClassVar[tuple[str, ...]] = ()
+    # The sections that go under each heading of a memo. With none, all of them say why.
+    in_memo: ClassVar[dict[str, tuple[str, ...]]] = {}
     # The sections that go in the side column of a wide screen.
     beside: ClassVar[tuple[str, ...]] = ()
     # Whether the ruling seat has a pane, as it does where each round has a ruling.
@@ -62,6 +67,11 @@ class Report(Generic[R]):
     @property
     def verdict(self) -> str | None:
         return (ruling.verdict or None) if (ruling := self.ruling) else None
+
+    @property
+    def answer(self) -> str | None:
+        """What to do, in one plain line, where the verdict alone does not say it."""
+        return None
 
     @property
     def stop(self) -> str | None:
@@ -88,6 +98,9 @@ class Report(Generic[R]):
         """What the ruling predicts, and in how many days that can be checked."""
         return None, None
 
+    def assumptions(self) -> list[str]:
+        return []
+
     def additions(self) -> dict[str, Any]:
         """What the `--json` result holds beyond the session's reported facts."""
         return {}
@@ -106,6 +119,16 @@ class Report(Generic[R]):
     def actions(self) -> dict[str, str]:
         """The format's own follow-on actions that are open now, each with its label's key."""
         return {}
+
+    def open_points(self) -> list[OpenPoint]:
+        """What the user can settle for another round: questions, and a ruling's assumptions."""
+        state = self.state
+        turns = [turn for turn in state.spoken() if turn.phase != FOLLOWUP]
+        ruler = state.ruling.seat if state.ruling else ""
+        return [
+            *(OpenPoint("ASSUMED", ruler, a) for a in self.assumptions()),
+            *open_questions(turns),
+        ]
 
     def target(self) -> Target | None:
         """The code that the session is about, to be shown beside it."""
@@ -134,6 +157,9 @@ class Report(Generic[R]):
         known = ruling.verdict in self.hues
         return self.t.name_of("verdict", ruling.verdict) if known else self.t("verdict.answer")
 
+    def full_headline(self) -> str:
+        return " — ".join(filter(None, [self.headline(), self.answer]))
+
     def hue(self, turn: Turn | None = None) -> str:
         ruling = self.ruling_in(turn)
         return self.hues.get(ruling.verdict if ruling else self.result or "", PLAIN_HUE)
@@ -146,9 +172,12 @@ class Report(Generic[R]):
         """The answer and its reasoning, then the faults that the ruling stands with."""
         if turn is None or (ruling := self.ruling_in(turn)) is None:
             return []
-        answer = prose(None if ruling.verdict in self.hues else ruling.verdict)
+        named = ruling.verdict in self.hues or ruling.verdict == self.headline(turn)
+        answer = prose(None if named else ruling.verdict)
         marks = (self.notice(mark, "warn") for mark in turn.faults)
         why = prose(self.reasoning(ruling) if self.leads_with_reasoning else None)
+        if first := self._under_headings(ruling, self.first):
+            return [*answer, *first, b.Heading(self.t("ruling.why")), *why, *marks]
         return [*answer, *why, *marks]
 
     def sections(self, ruling: R) -> Sections:
@@ -159,10 +188,15 @@ class Report(Generic[R]):
     def details(
         self, turn: Turn | None, *, only: Collection[str] = (), without: Collection[str] = ()
     ) -> list[b.Block]:
-        ruling, blocks = self.ruling_in(turn), list[b.Block]()
-        for name, body in (self.sections(ruling) if ruling else {}).items():
-            if body and name not in without and (not only or name in only):
-                blocks += [b.Heading(self.t.name_of("ruling", name)), *body]
+        if (ruling := self.ruling_in(turn)) is None:
+            return []
+        rest = (name for name in self.sections(ruling) if name not in (*without, *self.first))
+        return self._under_headings(ruling, [name for name in rest if not only or name in only])
+
+    def _under_headings(self, ruling: R, names: Sequence[str]) -> list[b.Block]:
+        sections, blocks = self.sections(ruling) if names else {}, list[b.Block]()
+        for name in filter(sections.get, names):
+            blocks += [b.Heading(self.t.name_of("ruling", name)), *sections[name]]
         return blocks
 
     def record(self) -> list[b.Block]:
@@ -252,13 +286,14 @@ class Report(Generic[R]):
         return b.Line(self.t.render(message, self.state.seats), tone=tone)
 
     def quoted(self, cited: Cited | None, label: str = "") -> list[b.Block]:
-        if cited is None:
-            return []
+        return [self.quotation(cited, label)] if cited else []
+
+    def quotation(self, cited: Cited, label: str = "") -> b.Quotation:
         place = of_kind(cited.place, Place)
         quote = Quote(
             cited.quote, cited.verified, cited.source, place=place, sentence=cited.sentence
         )
-        return [b.quotation(quote, self.state, self.t, label)]
+        return b.quotation(quote, self.state, self.t, label)
 
     def prediction_blocks(self, prediction: str | None, days: int | None) -> list[b.Block]:
         review = [b.Line(self.t("ruling.review_in_days", days=days), tone="muted")] if days else []

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny
 
+from crucible_tui.core.answers import questions_in
 from crucible_tui.core.records import Badge, Quote, Seat, Status, Turn, Usage
 from crucible_tui.core.rulings import Ruling
 from crucible_tui.core.strings import Strings
@@ -58,12 +59,20 @@ class TurnResult(_Public):
     text: str
     badge: Badge | None
     support: int | None
+    abstained: bool = Field(False, exclude_if=lambda abstained: not abstained)
     error: str | None
     quotes: list[QuoteResult]
     citations: list[CitationResult]
     skipped: list[str]
     unsourced: list[str] = Field([], exclude_if=lambda figures: not figures)
     to: str | None
+
+
+class QuestionResult(_Public):
+    """What a seat asked of the user."""
+
+    seat: str
+    text: str
 
 
 class UsageResult(_Public):
@@ -89,6 +98,7 @@ class Result(_Public):
     seats: list[SeatResult]
     context: list[str]
     turns: list[TurnResult]
+    questions: list[QuestionResult] = []
     converged_at: int | None
     ruling: SerializeAsAny[Ruling] | None
     distinct_models: int
@@ -138,6 +148,7 @@ def turn_result(turn: Turn, t: Strings) -> TurnResult:
         text=turn.text,
         badge=turn.badge,
         support=turn.support,
+        abstained=turn.abstained,
         error=t.render(turn.error) if turn.error else None,
         quotes=[_quote_result(quote) for quote in turn.quotes],
         citations=[CitationResult(text=c.text, verified=c.verified) for c in turn.citations],
@@ -166,6 +177,7 @@ def result_of(report: AnyReport) -> Result:
         "seats": seats_as_data(state.table),
         "context": [file.name for file in state.brief.context],
         "turns": [turn_result(turn, t) for turn in state.spoken()],
+        "questions": [{"seat": q.seat, "text": q.text} for q in questions_in(state.speeches())],
         "converged_at": state.fact("converged_at", int),
         "ruling": report.ruling,
         "distinct_models": state.distinct_models(),

@@ -61,7 +61,7 @@ def prepare(bench, name):
         Path("cart.py").write_text(AFTER)
         return ["review", "cart.py"]
     if name not in CODE_MOVES:
-        return [name, QUESTION, *(["--rounds", "2"] if name == "debate" else [])]
+        return [name, QUESTION, *(["--rounds", "2"] if name in ("debate", "choose") else [])]
     shop_repository()
     script_work(bench, "/work/")
     bench.script("/work/1/(plan|architect)", text=done("Add the tax in total()."))

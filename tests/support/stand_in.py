@@ -62,6 +62,8 @@ class Author:
         if turn.count("/") != 3:
             return self._speech(turn, turn, prompt)
         kind, phase, _, seat = turn.split("/")
+        if (kind, phase) == ("choose", "intake"):
+            return json.dumps({"options": ["Build", "Buy", "Wait"], "criteria": ["Cost", "Risk"]})
         if phase == "intake":
             return json.dumps(
                 {
@@ -99,6 +101,7 @@ class Author:
         cites = [{"seat": who, "quote": claim} for claim, who in self._shown(prompt)]
         dissent = cites[-1] if cites else None
         forecast = {"prediction": "The pilot ships within 60 days.", "review_in_days": 60}
+        options = sorted(re.findall(r"(?m)^- (.+) \(seat: [a-f]\)$", prompt))
         rulings: dict[str, dict[str, Any]] = {
             "debate": {
                 "verdict": "CONDITIONAL",
@@ -116,6 +119,19 @@ class Author:
                     "converged": "The cost.",
                     "contested": "The timing.",
                 },
+            },
+            "choose": {
+                "verdict": options[0] if options else "NONE",
+                "reasoning": "It costs least to undo.",
+                "runner_up": options[-1] if options else None,
+                "table": [
+                    {"option": option, "criterion": name, "rating": "mixed", "note": "So-so."}
+                    | {"quote": cites[0]["quote"] if cites else None}
+                    for option in options
+                    for name in ("Cost", "Risk")
+                ],
+                "minority": dissent,
+                **forecast,
             },
             "council": {
                 "verdict": "PROCEED",

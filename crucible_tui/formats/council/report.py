@@ -9,31 +9,33 @@ from crucible_tui.core.state import FOLLOWUP
 from crucible_tui.formats.council.options import FULL_MODES, CouncilOptions
 from crucible_tui.formats.council.ruling import CouncilRuling
 from crucible_tui.formats.council.seats import CENTRAL_DUEL
+from crucible_tui.formats.shared.decision_report import DecisionReport
 from crucible_tui.views import blocks as b
-from crucible_tui.views.report import CENTRAL_MARK, Report, Sections, prose
+from crucible_tui.views.report import CENTRAL_MARK, Sections, prose
 
 
-class CouncilReport(Report[CouncilRuling]):
+class CouncilReport(DecisionReport[CouncilRuling]):
     ruling_model = CouncilRuling
     hues = {"PROCEED": "green", "KILL": "red", "REFRAME": "amber", "SHELVE": "violet"}
     warnings = ("duel_off",)
     remarks = ("restated", "bench")
     beside = ("prediction",)
+    in_memo = {
+        "why": ("crux",),
+        "dissent": ("objection", "minority"),
+        "next_steps": ("next", "next_steps"),
+    }
 
     @property
     def mode(self) -> str:
         """The intake may have changed the one that was asked for."""
         return self.state.fact("mode", str) or CouncilOptions.readable_in(self.state.brief).mode
 
-    def reasoning(self, ruling: CouncilRuling) -> str | None:
-        return ruling.reasoning
-
-    def prediction(self) -> tuple[str | None, int | None]:
-        ruling = self.ruling or CouncilRuling()
-        return ruling.prediction, ruling.review_in_days
+    def actions(self) -> dict[str, str]:
+        return super().actions() if self.mode in FULL_MODES else {}
 
     def sections(self, ruling: CouncilRuling) -> Sections:
-        return {
+        return self.advice(ruling) | {
             "central_duel": prose(ruling.central_duel),
             "objection": self.quoted(ruling.objection),
             "next": prose(ruling.next),

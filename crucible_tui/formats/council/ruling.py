@@ -10,7 +10,7 @@ from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
-from crucible_tui.core.rulings import Cited, Ruling
+from crucible_tui.core.rulings import Cited, Decision, Ruling
 from crucible_tui.formats.council.seats import BENCHES
 from crucible_tui.formats.shared.cited import real_dissent, trace_to_speaker
 from crucible_tui.formats.shared.reader import JsonReader
@@ -19,6 +19,7 @@ from crucible_tui.formats.shared.replies import (
     JsonReply,
     Lower,
     ReviewDays,
+    Texts,
     Upper,
     Words,
 )
@@ -60,6 +61,9 @@ class PmReply(QuickReply):
 class FullReply(JsonReply):
     verdict: Annotated[Literal["PROCEED", "REFRAME", "KILL"], Upper]
     reasoning: Words
+    crux: str | None = None
+    assumptions: Texts = []
+    next_steps: Texts = []
     central_duel: Words
     objection: CitedReply
     next: Words
@@ -70,18 +74,14 @@ class FullReply(JsonReply):
     review_in_days: ReviewDays
 
 
-class CouncilRuling(Ruling):
+class CouncilRuling(Decision):
     """A council's ruling. The light modes fill only `verdict`, `reasoning` and, in pm, `next`."""
 
-    reasoning: str | None = None
     central_duel: str | None = None
     objection: Cited | None = None
     next: str | None = None
     goals_check: str | None = None
-    minority: Cited | None = None
     council_gap: str | None = None
-    prediction: str | None = None
-    review_in_days: int | None = None
 
 
 class QuickReader(JsonReader[CouncilRuling]):

@@ -3,9 +3,10 @@
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.debate.flow import run
 from crucible_tui.formats.debate.options import DebateOptions
-from crucible_tui.formats.debate.prepare import guide, prepare, seat_menu, settle
+from crucible_tui.formats.debate.prepare import prepare, seat_menu, settle
 from crucible_tui.formats.debate.report import DebateReport
 from crucible_tui.formats.debate.seats import cast, check, forecast
+from crucible_tui.formats.shared.rounds import join_in_by_default
 
 DEBATE = Format(
     name="debate",
@@ -16,7 +17,7 @@ DEBATE = Format(
     takes=("rounds", "arguments", "log"),
     settle=settle,
     seat_menu=seat_menu,
-    guide=guide,
+    guide=join_in_by_default,
     prepare=prepare,
     cast=cast,
     forecast=forecast,

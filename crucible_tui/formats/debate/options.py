@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, InstanceOf
 
 from crucible_tui.core.messages import Message
 from crucible_tui.core.records import ContextFile
-from crucible_tui.formats.options import Flag, FormatOptions, Private
+from crucible_tui.formats.options import Flag, Private
+from crucible_tui.formats.shared.rounds import RoundsOptions
 
 
-class DebateOptions(FormatOptions):
-    mode: Annotated[
-        Literal["participatory", "auto", "quick"],
-        Flag("Default: participatory in the room, auto without it."),
-    ] = "auto"
+class DebateOptions(RoundsOptions):
     extended: Annotated[bool, Flag("Also seat the Alternative and the Pre-mortem.")] = False
     personas: Annotated[list[str], Flag("Also seat this one. Repeatable.", "persona", "NAME")] = []
     source: Annotated[

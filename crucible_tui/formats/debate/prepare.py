@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from crucible_tui.core.messages import CrucibleError
 from crucible_tui.formats.debate.options import DebateOptions
 from crucible_tui.formats.debate.seats import CORE, SYNTHESIZER
 from crucible_tui.formats.lookup import Lookup
 from crucible_tui.formats.request import AnyRequest, SessionRequest
 from crucible_tui.formats.room import (
-    Guide,
     OwnPick,
     SeatMenu,
     persona_labels,
     preset,
 )
+from crucible_tui.formats.shared.rounds import settle_mode
 
 
 def settle(request: SessionRequest[DebateOptions], lookup: Lookup) -> AnyRequest:
-    if request.arguments:
-        if request.options.mode == "quick":
-            raise CrucibleError("error.argue_quick")
-        request = request.with_options(mode="participatory")
+    request = settle_mode(request)
     if (source := request.options.source) is None:
         return request
     document, remarks = lookup.conversation(source)
@@ -33,10 +29,6 @@ def prepare(request: SessionRequest[DebateOptions], lookup: Lookup) -> AnyReques
     if request.language or request.question or not request.options.conversation:
         return request
     return request.changed(language=lookup.language_of(request.options.conversation))
-
-
-async def guide(request: AnyRequest, user: Guide) -> AnyRequest:
-    return request.with_default_options(mode="participatory")
 
 
 def seat_menu(options: DebateOptions, lookup: Lookup) -> SeatMenu:

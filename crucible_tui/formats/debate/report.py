@@ -2,50 +2,34 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
-from crucible_tui.core import limits
-from crucible_tui.formats.debate.options import DebateOptions
+from crucible_tui.core.text import one_line
 from crucible_tui.formats.debate.ruling import DebateRuling
+from crucible_tui.formats.shared.decision_report import RoundsReport
 from crucible_tui.views import blocks as b
-from crucible_tui.views.report import Report, Sections, bullets, prose
+from crucible_tui.views.report import Sections, bullets, prose
 
 
-class DebateReport(Report[DebateRuling]):
+class DebateReport(RoundsReport[DebateRuling]):
     ruling_model = DebateRuling
     hues = {"RECOMMEND": "green", "REJECT": "red", "CONDITIONAL": "amber", "UNCERTAIN": "violet"}
     remarks = ("either_or",)
     beside = ("evolution", "prediction")
 
-    @cached_property
-    def mode(self) -> str | None:
-        options = DebateOptions.readable_in(self.state.brief)
-        return options.mode if options.chose("mode") else None
+    in_memo = {
+        "why": ("crux",),
+        "dissent": ("counter_argument", "minority"),
+        "next_steps": ("preconditions", "next_steps"),
+    }
 
     @property
-    def has_rounds(self) -> bool:
-        return self.mode != "quick"
-
-    @property
-    def takes_arguments(self) -> bool:
-        return self.mode == "participatory"
-
-    def actions(self) -> dict[str, str]:
-        more = self.state.last_round < limits.ROUNDS
-        return {"another_round": "key.verdict.another_round"} if more else {}
-
-    def reasoning(self, ruling: DebateRuling) -> str | None:
-        return ruling.reasoning
-
-    def prediction(self) -> tuple[str | None, int | None]:
-        ruling = self.ruling or DebateRuling()
-        return ruling.prediction, ruling.review_in_days
+    def answer(self) -> str | None:
+        return one_line(ruling.answer or "") or None if (ruling := self.ruling) else None
 
     def sections(self, ruling: DebateRuling) -> Sections:
-        return {
+        return self.advice(ruling) | {
+            "preconditions": bullets(ruling.preconditions),
             "evidence": [q for piece in ruling.evidence for q in self.quoted(piece, piece.label)],
             "counter_argument": prose(ruling.counter_argument),
-            "preconditions": bullets(ruling.preconditions),
             "minority": self.quoted(ruling.minority),
             "evolution": [
                 b.Line(str(words), self.t.name_of("ruling", name), bullet=True)

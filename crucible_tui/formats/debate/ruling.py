@@ -11,7 +11,7 @@ from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source, locate, quotable_text
 from crucible_tui.core.records import Turn
-from crucible_tui.core.rulings import Cited, Ruling, RulingPart
+from crucible_tui.core.rulings import Cited, Decision, Ruling, RulingPart
 from crucible_tui.core.speech import LABEL_TAG, LABELS
 from crucible_tui.core.text import fold
 from crucible_tui.formats.shared.cited import real_dissent, trace
@@ -20,6 +20,7 @@ from crucible_tui.formats.shared.replies import (
     CitedReply,
     JsonReply,
     ReviewDays,
+    Texts,
     Upper,
     Words,
 )
@@ -54,7 +55,11 @@ class EvolutionReply(JsonReply):
 
 class DebateReply(JsonReply):
     verdict: Annotated[Literal["RECOMMEND", "REJECT", "CONDITIONAL", "UNCERTAIN"], Upper]
+    answer: str | None = None
     reasoning: Words
+    crux: str | None = None
+    assumptions: Texts = []
+    next_steps: Texts = []
     evidence: Annotated[list[EvidenceReply], Field(min_length=ENOUGH_EVIDENCE)]
     counter_argument: Words
     preconditions: list[str]
@@ -74,17 +79,14 @@ class Evolution(RulingPart):
     contested: str = ""
 
 
-class DebateRuling(Ruling):
+class DebateRuling(Decision):
     """A debate's ruling. It is `thin` if a yes or a no rests on too few firm points."""
 
-    reasoning: str | None = None
+    answer: str | None = None
     evidence: list[Evidence] = []
     counter_argument: str | None = None
     preconditions: list[str] = []
     evolution: Evolution | None = None
-    minority: Cited | None = None
-    prediction: str | None = None
-    review_in_days: int | None = None
     thin: bool = False
 
 
@@ -130,7 +132,9 @@ class PlainDebateReader(DebateReader):
     @property
     def schema(self) -> dict[str, Any]:
         schema = super().schema
-        rest = {key: part for key, part in schema["properties"].items() if key != "verdict"}
+        fields = DebateReply.model_fields
+        wanted = [key for key, one in fields.items() if one.is_required() and key != "verdict"]
+        rest = {key: schema["properties"][key] for key in wanted}
         answer = {"type": "string", "enum": list(_PLAIN_VERDICTS)}
         first = {"reasoning": rest["reasoning"], "answer": answer}
         return schema | {"properties": first | rest, "required": list(first | rest)}
@@ -141,7 +145,7 @@ class PlainDebateReader(DebateReader):
     def found_in(self, reply: str) -> dict[str, Any]:
         found = find_object(reply, "answer")
         verdict = _PLAIN_VERDICTS.get(str(found.get("answer")))
-        return found | {"verdict": verdict} if verdict else super().found_in(reply)
+        return found | {"verdict": verdict, "answer": None} if verdict else super().found_in(reply)
 
 
 def _label_in(source: Source, quote: str) -> str | None:

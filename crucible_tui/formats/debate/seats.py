@@ -11,13 +11,13 @@ from crucible_tui.core.records import Brief, Persona, Seat
 from crucible_tui.core.text import one_line, sentences
 from crucible_tui.formats.base import ExpectedCall, Role
 from crucible_tui.formats.debate.options import DebateOptions
+from crucible_tui.formats.shared.rounds import expected_speeches
 from crucible_tui.formats.shared.seats import speakers
 
 CORE = ("optimist", "critic", "pragmatist")
 EXTENDED = ("alternative", "pre-mortem")
 SYNTHESIZER = "synthesizer"
-USUAL_ROUNDS = 3
-RULING_WORDS = 450
+RULING_WORDS = 570
 
 _EITHER_OR = re.compile(
     r"(?i)(?P<first>.+?),?\s+(?:or(?!\s+(?:not|more|less|so|two)\b)|vs\.?|versus|아니면|또는|혹은)\s+\S"
@@ -47,14 +47,9 @@ def check(brief: Brief, seats: Sequence[Seat]) -> list[Message]:
 
 
 def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
-    options, table = DebateOptions.of(brief), speakers(seats)
-    rounds = brief.rounds or max(USUAL_ROUNDS, len(brief.arguments) + 1)
-    rounds = 1 if options.mode == "quick" else rounds
-    per_round = sum(seat.persona.words[1] for seat in table)
+    options = DebateOptions.of(brief)
+    speeches = expected_speeches(brief, options.mode, speakers(seats))
     # The conversation is among the context files, which every call is priced for.
-    calls = [ExpectedCall(SYNTHESIZER, 0, 40)] if options.conversation else []
-    for number in range(rounds):
-        reads = per_round + 180 * (number > 1) if number else 0
-        calls += [ExpectedCall(seat.id, reads, seat.persona.words[1]) for seat in table]
-    ruling = ExpectedCall(SYNTHESIZER, rounds * per_round, RULING_WORDS)
+    calls = [ExpectedCall(SYNTHESIZER, 0, 40)] * bool(options.conversation) + speeches
+    ruling = ExpectedCall(SYNTHESIZER, sum(call.writes for call in speeches), RULING_WORDS)
     return calls + [ruling] * (2 if options.double_check else 1)

@@ -34,7 +34,11 @@ def trace_to_speaker(reading: Reading, cited: Cited | None, sources: Sequence[So
 
 
 def real_dissent(
-    reading: Reading, given: Cited | None, sources: Sequence[Source], speeches: Sequence[Turn]
+    reading: Reading,
+    given: Cited | None,
+    sources: Sequence[Source],
+    speeches: Sequence[Turn],
+    mark: str = "mark.minority_by_code",
 ) -> Cited | None:
     """The model's if it is real, or else a sentence by the seat that stands furthest out."""
     trace_to_speaker(reading, given, sources)
@@ -48,7 +52,7 @@ def real_dissent(
     seat = max(support, key=lambda s: (abs(support[s] - middle), -support[s]), default=[*last][-1])
     sentence = max(own_sentences(last[seat].text), key=lambda words: min(len(words), 200))
     sentence = whole_sentence(sentence, quotable_text(last[seat].text, seat)) or sentence
-    reading.marks.append(Message.of("mark.minority_by_code", seat=seat))
+    reading.marks.append(Message.of(mark, seat=seat))
     return Cited(
         seat=seat, quote=sentence, verified=True, source=last[seat].id, chosen_by_code=True
     )

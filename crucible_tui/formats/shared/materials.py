@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from crucible_tui.core.answers import ANSWERED_LINE
 from crucible_tui.core.evidence import some_of
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.prompt import Material
 from crucible_tui.core.records import USER, Brief, Seat, Turn, in_language
+from crucible_tui.core.speech import without_support
 from crucible_tui.formats.shared.anonymity import without_vendors
 
 _USER_NAMES = ("you", "the user", "사용자", "질문자")
@@ -52,10 +54,16 @@ def said(floor: Floor, turn: Turn) -> Material:
     if turn.seat == USER:
         audience = name_of(floor.seats[turn.to], floor.brief.language) if turn.to else "everyone"
         title = f"The user (seat: user) to {audience}, after round {turn.round}"
+        if ANSWERED_LINE.search(turn.text):
+            title += (
+                ". An [ASK] line repeats a seat's question, and an [ASSUMED] line what the last"
+                " ruling assumed. The user's own answer or correction is under each"
+            )
         return Material(title, turn.text, turn.id, USER, _USER_NAMES, priority=2)
     seat = floor.seats[turn.seat]
     title = f"{name_of(seat, floor.brief.language)} (seat: {seat.id}), round {turn.round}"
-    text = unattributed(floor, turn.text) if seat.persona.anonymous else turn.text
+    text = without_support(turn.text)
+    text = unattributed(floor, text) if seat.persona.anonymous else text
     if found := [f"{quote.source}, {quote.place}" for quote in turn.quotes if quote.place]:
         title += f". Its quotations of these were checked and are real: {'; '.join(found)}"
     if turn.unsourced:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,6 +41,7 @@ def prompt(
     brief, materials = floor.brief, tuple(materials)
     values |= {
         "language": brief.language_name,
+        "today": date.today().isoformat(),
         "english": brief.language == "en",
         "persona": seat.persona,
         "name": in_language(seat.persona.name, brief.language),

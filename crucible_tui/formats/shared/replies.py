@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Any, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from crucible_tui.core.rulings import sound_fields
 
@@ -17,6 +17,12 @@ def _word(value: Any) -> Any:
 Upper = BeforeValidator(_word)
 Lower = BeforeValidator(lambda value: _word(value).lower() if isinstance(value, str) else value)
 Words = Annotated[str, Field(min_length=1)]
+# Short texts, of which a model may write a single one without its list.
+Texts = Annotated[
+    list[str],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    AfterValidator(lambda texts: [*filter(None, texts)]),
+]
 ReviewDays = Annotated[int, Field(ge=30, le=90)]
 
 

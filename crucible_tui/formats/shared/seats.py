@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from crucible_tui.core.floor import Floor
 from crucible_tui.core.records import Hue, Persona, Seat, Turn
 
+T = TypeVar("T")
 _HUES: tuple[Hue, ...] = ("blue", "green", "pink", "amber", "violet", "red", "cyan", "grey")
 
 
@@ -17,11 +19,15 @@ def speakers(seats: Iterable[Seat]) -> list[Seat]:
     return [seat for seat in seats if not seat.rules and not seat.benched]
 
 
-def shuffled(floor: Floor, turns: Sequence[Turn]) -> list[Turn]:
-    """A round in an order set by the session's seed, since judges are swayed by order."""
+def in_seeded_order(floor: Floor, items: Sequence[T], round_number: int = 0) -> list[T]:
+    """In an order set by the session's seed, since judges are swayed by order."""
     # Of the `random` module, only `random()` is promised to repeat across Python versions.
-    dice = random.Random(floor.brief.seed * 1000 + (turns[0].round if turns else 0))
-    return sorted(turns, key=lambda _: dice.random())
+    dice = random.Random(floor.brief.seed * 1000 + round_number)
+    return sorted(items, key=lambda _: dice.random())
+
+
+def shuffled(floor: Floor, turns: Sequence[Turn]) -> list[Turn]:
+    return in_seeded_order(floor, turns, turns[0].round if turns else 0)
 
 
 def gaps(turns: Iterable[Turn]) -> list[str]:

@@ -136,6 +136,7 @@ class FormDialog(Dialog[Answer]):
         for field in self.form.fields:
             if answer.values[field.name] != field.value.strip():
                 limits.check_length(answer.values[field.name])
+        self.form.check(answer)
         self.finish(answer)
 
 

@@ -20,10 +20,12 @@ from crucible_tui.core.questions import (
     Form,
 )
 from crucible_tui.service.plan import Plan
-from crucible_tui.ui.controller import RoomController, RoomState, Severity
+from crucible_tui.ui.controller import RoomController, RoomState
+from crucible_tui.ui.dialogs.answers import ask_for_answers
 from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
+from crucible_tui.ui.room_view import Severity
 from crucible_tui.ui.screens import live_words
 from crucible_tui.ui.screens.stage import PageKey, Stage, page_of, spending
 from crucible_tui.ui.screens.verdict import VerdictScreen
@@ -38,7 +40,14 @@ class LiveRoom(Stage):
     """The screen of an open session, and its controller's `RoomView`."""
 
     ACTIONS = (
-        *("room.retry", "room.next_round", "room.verdict", "room.stop", "room.change_lane"),
+        *(
+            "room.retry",
+            "room.answer",
+            "room.next_round",
+            "room.verdict",
+            "room.stop",
+            "room.change_lane",
+        ),
         *("room.pane", "room.zoom", "room.earlier", "room.later", "room.copy", "room.notices"),
         *("room.code", "room.attachments"),
         "room.back",
@@ -200,6 +209,9 @@ class LiveRoom(Stage):
             return live_words.why_halted(state, t)
         if state.status == "finished" and state.ruling_seat is None and not self.page[0]:
             return live_words.hints_for_one_voice(state, t)
+        if self.controller.can("answer") and not self._looking_back:
+            key = " ".join(self.room.keymap.shown("room.answer")[:1])
+            return live_words.questions_waiting(self.report, key) or super().banner_blocks()
         opening = self.page == (False, 1) and len(self.pages()) == 1 and not state.ruling
         announced = live_words.announced(self._plan, state, t, self.paths) if opening else []
         return [*super().banner_blocks(), *announced]
@@ -251,6 +263,13 @@ class LiveRoom(Stage):
                 self.redraw()
 
         self.app.push_screen(Checklist(self.t("attach.title"), listed, files), keep)
+
+    def action_answer(self) -> None:
+        async def steps() -> None:
+            if text := await ask_for_answers(self.room, self.report):
+                self.controller.send_answers(text)
+
+        self.room.spawn(steps())
 
     def action_next_round(self) -> None:
         self.controller.next_round()

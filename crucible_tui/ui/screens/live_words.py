@@ -13,10 +13,19 @@ from crucible_tui.service.plan import Plan
 from crucible_tui.storage.paths import Paths
 from crucible_tui.ui.colours import Colours
 from crucible_tui.views import blocks as b
+from crucible_tui.views.report import AnyReport
 
 _SAID_AT_THE_START = ("notice.either_or", "notice.left_out", "notice.single_voice")
 _HINTS = ("notice.solo", "notice.single_voice")
-_MOVES = ("notice.SHIFTED", "notice.PARTIALLY_CONCEDED", "notice.converged")
+_MOVES = (
+    "notice.SHIFTED",
+    "notice.PARTIALLY_CONCEDED",
+    "notice.converged",
+    "notice.all_for",
+    "notice.all_against",
+    "notice.all_for_option",
+    "notice.all_for_none",
+)
 
 
 def announced(plan: Plan, state: State, t: Strings, paths: Paths) -> list[b.Block]:
@@ -27,6 +36,12 @@ def announced(plan: Plan, state: State, t: Strings, paths: Paths) -> list[b.Bloc
         *(b.Line(text, tone="warn") for text in unheld),
         *(b.Line(text, tone="muted") for text in filter(None, [" · ".join(lines), *told])),
     ]
+
+
+def questions_waiting(report: AnyReport, key: str) -> list[b.Block]:
+    t, asked = report.t, [point for point in report.open_points() if point.tag == "ASK"]
+    lines = [b.Line(one.text, t.seat(one.seat, report.state.seats), bullet=True) for one in asked]
+    return [b.Heading(t("room.questions", count=len(asked), key=key)), *lines] if asked else []
 
 
 def why_halted(state: State, t: Strings) -> list[b.Block]:

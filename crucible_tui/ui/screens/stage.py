@@ -8,6 +8,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
+from crucible_tui.core.answers import users_own_words
 from crucible_tui.core.records import USER, Turn, Usage
 from crucible_tui.core.state import FOLLOWUP, State
 from crucible_tui.core.text import one_line
@@ -155,7 +156,11 @@ class Stage(Page):
         if self.turns and self.turns[-1].seat == USER and page_of(self.turns[-1]) == self.page:
             arguments = [self.turns[-1]]
         lines: list[b.Block] = [
-            b.Line(one_line(turn.text), b.title_of(turn, self.state, self.t), tone="accent")
+            b.Line(
+                one_line(users_own_words(turn.text)),
+                b.title_of(turn, self.state, self.t),
+                tone="accent",
+            )
             for turn in arguments
         ]
         return [*lines, *([] if followup else self.report.banner(self.turns, number))]

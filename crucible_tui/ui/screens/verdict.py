@@ -20,6 +20,7 @@ from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.controller import RoomController
+from crucible_tui.ui.dialogs.answers import ask_for_answers
 from crucible_tui.ui.dialogs.code import ApplyDialog
 from crucible_tui.ui.dialogs.decision import DecisionDialog
 from crucible_tui.ui.dialogs.form import ask_form, confirmed
@@ -45,8 +46,9 @@ class VerdictScreen(Page):
     AUTO_FOCUS = "#ruling"
     ACTIONS = (
         *("verdict.apply", "verdict.fix", "verdict.again", "verdict.code", "verdict.last_word"),
-        *("verdict.compare", "verdict.ask", "verdict.log", "verdict.another_round"),
-        *("verdict.export", "verdict.back", "verdict.leave", "verdict.copy", "verdict.fork"),
+        *("verdict.compare", "verdict.answer", "verdict.ask", "verdict.log"),
+        *("verdict.another_round", "verdict.export"),
+        *("verdict.back", "verdict.leave", "verdict.copy", "verdict.fork"),
     )
 
     def __init__(
@@ -144,6 +146,8 @@ class VerdictScreen(Page):
         match action:
             case "apply" | "fix" | "again" | "another_round":
                 return chosen is not None and action in self._own_actions
+            case "answer":
+                return self.can("another_round") and bool(self.report.open_points())
             case "last_word":
                 return action in self._own_actions
             case "log":
@@ -240,6 +244,15 @@ class VerdictScreen(Page):
         if controller := self._opened("another_round"):
             self.app.pop_screen()
             controller.another_round()
+
+    def action_answer(self) -> None:
+        async def answers() -> str | None:
+            if text := await ask_for_answers(self.room, self.report):
+                await self.app.pop_screen()
+            return text
+
+        if controller := self._opened("answer"):
+            controller.correct(answers)
 
     def action_copy(self) -> None:
         self.room.copy(verdict_as_markdown(self.report))

@@ -14,8 +14,8 @@ from textual.strip import Strip
 
 from crucible_tui.ui.base import Chosen, Lined
 from crucible_tui.ui.textual_internals import set_virtual_size
-from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, is_marked
-from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation
+from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, draw_table, is_marked
+from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation, Table
 
 _BLANK = Strip([])
 
@@ -29,8 +29,8 @@ def _leads_somewhere(block: Drawable) -> bool:
 class BlockView(Lined, ScrollView, can_focus=True):
     """Up and down move between the links in sight, and scroll when there is none to move to."""
 
-    ACTIONS = ("view.follow", "view.down", "view.up")
-    QUIET = ("view.down", "view.up")
+    ACTIONS = ("view.follow", "view.down", "view.up", "view.left", "view.right")
+    QUIET = ACTIONS[1:]
 
     @dataclass
     class Followed(Chosen):
@@ -43,7 +43,8 @@ class BlockView(Lined, ScrollView, can_focus=True):
         self.marks: tuple[str, ...] = ()
         self.follows = self.tight = False
         self.lines: list[Strip] = []
-        self._links: list[tuple[range, Link]] = []
+        # A table's cell can be chosen, and so read in full, even if it leads nowhere.
+        self._links: list[tuple[Region, Link | None]] = []
         self._chosen = 0
         self._seeks_mark = False
 
@@ -105,13 +106,24 @@ class BlockView(Lined, ScrollView, can_focus=True):
             listed = isinstance(block, Line) and isinstance(previous, Line)
             if previous and not (listed or self.tight or isinstance(previous, Heading)):
                 self.lines.append(_BLANK)
-            start, is_link = len(self.lines), _leads_somewhere(block)
-            self.lines += draw(
-                block, pen, is_link and self.has_focus and self._chosen == len(self._links)
-            )
-            if is_link and isinstance(block, Link):
-                self._links.append((range(start, len(self.lines)), block))
+            self._add(block, pen)
             previous = block
+
+    def _add(self, block: Drawable, pen: Pen) -> None:
+        top, chosen = len(self.lines), self._chosen - len(self._links) if self.has_focus else -1
+        if isinstance(block, Table):
+            quotes = [cell.quote for _, cells in block.rows for cell in cells]
+            lines, places = draw_table(block, pen, chosen if 0 <= chosen < len(quotes) else None)
+            self._links += [
+                (place.translate((0, top)), quote if quote and quote.source else None)
+                for place, quote in zip(places, quotes, strict=True)
+            ]
+        elif isinstance(block, Link) and _leads_somewhere(block):
+            lines = draw(block, pen, chosen == 0)
+            self._links.append((Region(0, top, pen.width, len(lines)), block))
+        else:
+            lines = draw(block, pen)
+        self.lines += lines
 
     def _go(self, line: int) -> None:
         self.scroll_target_y = self.scroll_y = max(0, min(line, len(self.lines) - self._rows))
@@ -133,10 +145,25 @@ class BlockView(Lined, ScrollView, can_focus=True):
         self.redraw()
 
     def can(self, action: str) -> bool:
-        return action != "follow" or self._chosen < len(self._links)
+        if action in ("left", "right"):
+            return self._is_beside(self._chosen + (1 if action == "right" else -1))
+        return action != "follow" or self._link is not None
+
+    @property
+    def _link(self) -> Link | None:
+        return self._links[self._chosen][1] if self._chosen < len(self._links) else None
+
+    def _is_beside(self, index: int) -> bool:
+        both = (index, self._chosen)
+        return (
+            index >= 0
+            and max(both) < len(self._links)
+            and len({self._links[n][0].y for n in both}) == 1
+        )
 
     def action_follow(self) -> None:
-        self.post_message(self.Followed(self._links[self._chosen][1]))
+        if self._link:
+            self.post_message(self.Followed(self._link))
 
     def action_down(self) -> None:
         self._step(1)
@@ -144,25 +171,36 @@ class BlockView(Lined, ScrollView, can_focus=True):
     def action_up(self) -> None:
         self._step(-1)
 
+    def action_left(self) -> None:
+        self._choose(self._chosen - 1)
+
+    def action_right(self) -> None:
+        self._choose(self._chosen + 1)
+
+    def _choose(self, index: int) -> None:
+        self._chosen = index
+        self.redraw()
+        self.refresh_bindings()
+
     def _step(self, direction: int) -> None:
         top = self.scroll_offset.y
+        here = self._links[self._chosen][0] if self._chosen < len(self._links) else Region(0, -1)
         onward = [
-            index
-            for index, (lines, _) in enumerate(self._links)
-            if (index - self._chosen) * direction > 0 and top <= lines.start < top + self._rows
+            (abs(place.y - here.y), abs(place.x - here.x), index)
+            for index, (place, _) in enumerate(self._links)
+            if (place.y - here.y) * direction > 0 and top <= place.y < top + self._rows
         ]
         if onward:
-            self._chosen = onward[0 if direction > 0 else -1]
-            self.redraw()
+            self._choose(min(onward)[2])
         else:
             self._go(top + direction)
 
     def on_click(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
-        line = -1 if offset is None else offset.y - self.pinned_rows + self.scroll_offset.y
-        for index, (lines, _) in enumerate(self._links):
-            if line in lines:
-                self._chosen = index
-                self.redraw()
+        if (offset := event.get_content_offset(self)) is None:
+            return
+        line = offset.y - self.pinned_rows + self.scroll_offset.y
+        for index, (place, _) in enumerate(self._links):
+            if place.contains(offset.x, line):
+                self._choose(index)
                 self.action_follow()
                 return

@@ -10,12 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rich.style import Style
 from rich.text import Text
+from textual.geometry import Region
 from textual.strip import Strip
 
 from crucible_tui.core.speech import BLOCKQUOTE, FENCE, LABEL_TAG, LIST_MARKER
 from crucible_tui.ui.colours import LABEL_HUES, Colours
 from crucible_tui.ui.widgets.lines import folded, strip_of
-from crucible_tui.views.blocks import Block, Code, Heading, Line, Prose, Quotation
+from crucible_tui.ui.widgets.tables import in_columns
+from crucible_tui.views.blocks import Block, Code, Heading, Line, Prose, Quotation, Table, TableCell
 
 # Not CommonMark, whose rules leave the asterisks of `**유지(찬성)**는` in place.
 _INLINE = re.compile(
@@ -30,6 +32,8 @@ _BARE_FENCE = re.compile(rf"{FENCE.pattern}\s*[\w+#.-]*\s*", re.ASCII)
 # Wrapping is redone for the line that is growing, so a line without end is taken in pieces.
 # A piece starts at a word, since a sign there would be read as a list's or a quotation's.
 _PIECE = re.compile(r".{1,2000}(?: (?=\w)|$)|.{2000}")
+# A table shows its notes in its cells if each column gets this many cells of width.
+_WIDE_ENOUGH_FOR_NOTES = 22
 _TONES = {"warn": ("! ", "amber"), "bad": ("✗ ", "red"), "good": ("✓ ", "green")}
 
 
@@ -161,6 +165,38 @@ def _code(block: Code, pen: Pen) -> list[Strip]:
     return [strip for line in lines for strip in _wrapped(line, pen)]
 
 
+@lru_cache(maxsize=64)
+def draw_table(block: Table, pen: Pen, chosen: int | None) -> tuple[list[Strip], list[Region]]:
+    """Its lines, and where each cell is. The `chosen` cell is told in full under it."""
+    colours, count = pen.colours, len(block.columns)
+    with_notes = pen.width // (count + 1) >= _WIDE_ENOUGH_FOR_NOTES
+
+    def words(cell: TableCell, index: int) -> Text:
+        hue = cell.tone or "text"
+        style = colours.solid(hue) if index == chosen else colours.ink(hue, bold=True)
+        return Text.assemble(
+            (cell.word, style), f"\n{cell.note}" if with_notes and cell.note else ""
+        )
+
+    rows = [[Text(), *(Text(name, "bold") for name in block.columns)]]
+    for y, (title, cells) in enumerate(block.rows):
+        rows.append(
+            [
+                Text(title, colours.ink("muted")),
+                *(words(c, y * count + x) for x, c in enumerate(cells)),
+            ]
+        )
+    lines, places = in_columns(rows, pen.width, colours)
+    strips = [strip for line in lines for strip in _wrapped(line, pen)]
+    if chosen is not None:
+        title, cells = block.rows[chosen // count]
+        cell, lead = cells[chosen % count], f"{block.columns[chosen % count]} · {title}"
+        told = [] if with_notes or not cell.note else _line(Line(cell.note, lead), pen, False)
+        told += _quotation(cell.quote, pen, cell.quote.verified) if cell.quote else []
+        strips += [Strip([]), *told] if told else []
+    return strips, [place for row in places[1:] for place in row[1:]]
+
+
 def _canvas(block: Canvas, width: int) -> list[Strip]:
     rows: list[Text] = []
     for line in block.draw(width):
@@ -178,6 +214,8 @@ def _fixed(block: Heading | Line | Quotation, pen: Pen, chosen: bool) -> list[St
 def draw(block: Drawable, pen: Pen, chosen: bool = False) -> list[Strip]:
     if isinstance(block, Canvas):
         return _canvas(block, pen.width)
+    if isinstance(block, Table):
+        return draw_table(block, pen, None)[0]
     if isinstance(block, Code):
         return _code(block, pen)
     if isinstance(block, Prose):

@@ -79,12 +79,14 @@ def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> 
     return Text().append(words, colours.ink(badge_hue(turn), bold=bool(turn.badge or turn.failed)))
 
 
-def record_of(standing: Standing, colours: Colours) -> Text:
+def record_of(standing: Standing, t: Strings, colours: Colours) -> Text:
     """The badges and the support of earlier rounds, then the latest support."""
     turns = [*standing.earlier, *filter(None, [standing.turn])][-_HISTORY_SHOWN:]
     text = Text()
     for turn in standing.earlier[1 - _HISTORY_SHOWN :]:
         text.append(b.badge_glyph(turn), colours.ink(badge_hue(turn)))
+    if standing.turn and standing.turn.abstained:
+        return text.append(f" {t('turn.abstained')}", colours.ink("muted"))
     if stated := [turn.support for turn in turns if turn.support is not None]:
         text.append(" " if text else "")
         text.append_text(spark(turns, standing.seat.persona.color, colours))
@@ -164,7 +166,7 @@ class Pane(BlockView):
         if live and live.round > 1 and self._speech and (badge := self._speech.badge):
             words = f"{b.BADGE_GLYPHS[badge]} {self.t(f'badge.{badge}')}"
             status = Text().append(words, colours.ink(BADGE_HUES[badge], bold=True))
-        record, title = record_of(self.standing, colours), seat_title(seat, self.t, colours)
+        record, title = record_of(self.standing, self.t, colours), seat_title(seat, self.t, colours)
         if self.pinned_rows:
             spare = width - 1 - status.cell_len - 1
             record = record if record.cell_len <= spare else record[-max(spare, 3) :]

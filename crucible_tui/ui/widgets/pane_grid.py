@@ -112,7 +112,7 @@ class Roster(Lined, Widget):
             if width < 40:
                 has_glyph = not status.plain[0].isalnum()
                 status = status[:1] if has_glyph else Text("✓", colours.ink("muted"))
-            number = record_of(standing, colours).plain.rpartition(" ")[2]
+            number = record_of(standing, self.t, colours).plain.rpartition(" ")[2]
             support = Text(f" {number if number.isdigit() else '':>3} ", colours.ink("muted"))
             line = spread(mark + name, Text.assemble(status, support), width)
         return strip_of(line).apply_style(style).crop_extend(0, width, style)

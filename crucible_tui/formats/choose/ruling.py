@@ -1,0 +1,203 @@
+"""The proposed options and the ruling: what is asked for, what code checks, and what is kept."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from crucible_tui.core.floor import Reading
+from crucible_tui.core.messages import Message
+from crucible_tui.core.quotations import Source
+from crucible_tui.core.records import Turn
+from crucible_tui.core.rulings import Cited, Decision, Ruling, RulingPart
+from crucible_tui.core.text import fold, one_line
+from crucible_tui.formats.choose.options import (
+    ADVOCATES,
+    LONGEST_NAME,
+    MOST_CRITERIA,
+    NONE,
+    Shortlist,
+    distinct,
+)
+from crucible_tui.formats.shared.cited import real_dissent, trace
+from crucible_tui.formats.shared.reader import JsonReader
+from crucible_tui.formats.shared.replies import (
+    CitedReply,
+    JsonReply,
+    Lower,
+    ReviewDays,
+    Texts,
+    Words,
+    limited,
+)
+
+_SEAT = r"\(?(?:option|seat):? ?(?P<seat>[a-f])\)?"
+_CRITERIA_FOR_A_SMALL_MODEL = 2
+
+
+class ShortlistReply(JsonReply):
+    options: Annotated[list[Words], Field(min_length=2)]
+    criteria: Texts = []
+
+
+class Proposal(Ruling):
+    """The options and criteria that the synthesizer proposes."""
+
+    options: list[str] = []
+    criteria: list[str] = []
+
+
+class ShortlistReader(JsonReader[Proposal]):
+    reply_model = ShortlistReply
+    ruling_model = Proposal
+    essential = "options"
+
+    def check(self, reading: Reading, ruling: Proposal, sources: Sequence[Source]) -> None:
+        options = distinct(one_line(o, LONGEST_NAME) for o in ruling.options if o.upper() != NONE)
+        ruling.criteria = distinct(one_line(c, LONGEST_NAME) for c in ruling.criteria)[
+            :MOST_CRITERIA
+        ]
+        ruling.options = options if 2 <= len(options) <= len(ADVOCATES) else []
+        if not ruling.options:
+            reading.faults.append(f"Give two to {len(ADVOCATES)} different options.")
+
+
+class RatingReply(JsonReply):
+    option: Words
+    criterion: Words
+    rating: Annotated[Literal["good", "mixed", "poor", "unknown"], Lower]
+    note: str = ""
+    quote: str | None = None
+
+
+class ChooseReply(JsonReply):
+    verdict: Words
+    reasoning: Words
+    runner_up: str | None = None
+    table: Annotated[list[RatingReply], Field(min_length=1)]
+    flips_if: Texts = []
+    minority: CitedReply
+    crux: str | None = None
+    assumptions: Texts = []
+    next_steps: Texts = []
+    prediction: Words
+    review_in_days: ReviewDays
+
+
+class Rating(RulingPart):
+    """One option by one criterion. With a `quote`, it has the other keys of a `Cited` too."""
+
+    option: str
+    criterion: str
+    rating: str = "unknown"
+    note: str = ""
+    quote: str | None = None
+
+
+class ChooseRuling(Decision):
+    """A choice. The verdict is an option as the user wrote it, or NONE."""
+
+    runner_up: str | None = None
+    table: list[Rating] = []
+    flips_if: list[str] = []
+
+
+def _named(text: str, known: Mapping[str, str]) -> str | None:
+    """The value that a model means, by its words or its key. A part of one means nothing."""
+
+    def plain(words: str) -> str:
+        return re.sub(r"""[\s*`"'“”‘’]|[.。]$""", "", fold(words))
+
+    by_words = {plain(value): value for value in known.values()}
+    rest = re.sub(rf"{_SEAT}$", "", fold(text))
+    seat = re.fullmatch(rf"{_SEAT}|(?P<letter>[a-f])", fold(text))
+    by_seat = seat and known.get(seat["seat"] or seat["letter"])
+    return by_words.get(plain(text)) or by_words.get(plain(rest)) or by_seat or None
+
+
+class ChooseReader(JsonReader[ChooseRuling]):
+    reply_model = ChooseReply
+    ruling_model = ChooseRuling
+
+    def __init__(
+        self, shortlist: Shortlist, order: Sequence[str], speeches: Sequence[Turn]
+    ) -> None:
+        """`order` is that in which the ruling seat reads the advocates' options."""
+        self._options = {seat: shortlist.by_seat[seat] for seat in order}
+        self._criteria, self._speeches = shortlist.criteria, speeches
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = limited(super().schema, "RatingReply", "option", [*self._options.values()])
+        schema["properties"]["verdict"] = {
+            "type": "string",
+            "enum": [*self._options.values(), NONE],
+        }
+        return limited(schema, "RatingReply", "criterion", self._criteria)
+
+    def check(self, reading: Reading, ruling: ChooseRuling, sources: Sequence[Source]) -> None:
+        outcomes = self._options | {NONE: NONE}
+        ruling.verdict = _named(ruling.verdict, outcomes) or ""
+        if not ruling.verdict:
+            reading.faults.append(f"verdict must be one option, copied exactly, or {NONE}.")
+        runner_up = _named(ruling.runner_up or "", self._options)
+        ruling.runner_up = None if runner_up == ruling.verdict else runner_up
+        ruling.table = self._checked_table(reading, ruling.table, sources)
+        losers = self._dissenters(ruling)
+        ruling.minority = real_dissent(
+            reading, ruling.minority, sources, losers, "mark.minority_lost"
+        )
+
+    def _dissenters(self, ruling: ChooseRuling) -> list[Turn]:
+        """Support is for each seat's own case here, so the median tells nothing. Losing does."""
+        losers = [t for t in self._speeches if self._options.get(t.seat, NONE) != ruling.verdict]
+        last = {turn.seat: turn for turn in losers if not turn.failed}
+        return [max(last.values(), key=lambda turn: turn.support or 0)] if last else []
+
+    def _checked_table(
+        self, reading: Reading, given: list[Rating], sources: Sequence[Source]
+    ) -> list[Rating]:
+        criteria = {name: name for name in self._criteria or distinct(c.criterion for c in given)}
+        cells: dict[tuple[str, str], Rating] = {}
+        for cell in given:
+            option, criterion = _named(cell.option, self._options), _named(cell.criterion, criteria)
+            if option is None or criterion is None:
+                wrong = one_line(cell.criterion if option else cell.option, 80)
+                reading.faults.append(f'The table has "{wrong}", which is not as it was listed.')
+                continue
+            fields = cell.model_dump() | {"option": option, "criterion": criterion}
+            if cell.quote:
+                trace(reading, cited := Cited(quote=cell.quote), sources)
+                fields |= cited.model_dump()
+            cells.setdefault((option, criterion), Rating.model_validate(fields))
+        if len(cells) < len(given):
+            reading.marks.append(Message.of("mark.cells_dropped", count=len(given) - len(cells)))
+        quoted = [cell.model_dump() for cell in cells.values() if cell.quote]
+        if unverified := sum(not cell["verified"] for cell in quoted):
+            reading.marks.append(Message.of("mark.unverified", count=unverified))
+        return [*cells.values()]
+
+
+class SmallChooseReader(ChooseReader):
+    """For a small model, which reasons before it picks, and is led through a short table."""
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = super().schema
+        cell = schema["$defs"]["RatingReply"]
+
+        def cell_for(option: str, criterion: str) -> dict[str, Any]:
+            fixed = {"option": {"enum": [option]}, "criterion": {"enum": [criterion]}}
+            return dict(cell, properties=cell["properties"] | fixed)
+
+        criteria = self._criteria[:_CRITERIA_FOR_A_SMALL_MODEL] or ["Overall"]
+        cells = [cell_for(option, name) for name in criteria for option in self._options.values()]
+        schema["properties"]["table"]["prefixItems"] = cells
+        wanted = ["reasoning", "verdict", "table", "minority", "prediction", "review_in_days"]
+        return schema | {
+            "properties": {k: schema["properties"][k] for k in wanted},
+            "required": wanted,
+        }

@@ -1,0 +1,64 @@
+"""How a ruling on what to do is shown, in the formats that make one."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import ClassVar, TypeVar
+
+from crucible_tui.core import limits
+from crucible_tui.core.rulings import Decision
+from crucible_tui.formats.shared.rounds import RoundsOptions
+from crucible_tui.views import blocks as b
+from crucible_tui.views.report import Report, Sections, bullets, prose
+
+D = TypeVar("D", bound=Decision)
+
+
+class DecisionReport(Report[D]):
+    """A report whose ruling has a crux, assumptions, next steps and a prediction."""
+
+    first: ClassVar[tuple[str, ...]] = ("crux",)
+
+    def reasoning(self, ruling: D) -> str | None:
+        return ruling.reasoning
+
+    def prediction(self) -> tuple[str | None, int | None]:
+        return (
+            (ruling.prediction, ruling.review_in_days) if (ruling := self.ruling) else (None, None)
+        )
+
+    def assumptions(self) -> list[str]:
+        return ruling.assumptions if (ruling := self.ruling) else []
+
+    def actions(self) -> dict[str, str]:
+        more = self.state.last_round < limits.ROUNDS
+        return {"another_round": "key.verdict.another_round"} if more else {}
+
+    def advice(self, ruling: D) -> Sections:
+        return {
+            "crux": prose(ruling.crux),
+            "next_steps": bullets(ruling.next_steps),
+            "assumptions": bullets(ruling.assumptions),
+            "questions": [
+                b.Line(point.text, self.t.seat(point.seat, self.state.seats), bullet=True)
+                for point in self.open_points()
+                if point.tag == "ASK"
+            ],
+        }
+
+
+class RoundsReport(DecisionReport[D]):
+    """The report of a format with rounds."""
+
+    @cached_property
+    def mode(self) -> str | None:
+        options = RoundsOptions.readable_in(self.state.brief)
+        return options.mode if options.chose("mode") else None
+
+    @property
+    def has_rounds(self) -> bool:
+        return self.mode != "quick"
+
+    @property
+    def takes_arguments(self) -> bool:
+        return self.mode == "participatory"

@@ -1,0 +1,95 @@
+"""The memo: one page about a decision, for people who were not in the room."""
+
+from __future__ import annotations
+
+from datetime import date, timedelta
+
+from crucible_tui.core.markdown import escape
+from crucible_tui.core.records import USER
+from crucible_tui.core.text import one_line
+from crucible_tui.views import blocks as b
+from crucible_tui.views.markdown import as_markdown_text, utc_date
+from crucible_tui.views.report import AnyReport, Sections, bullets, prose
+
+_LONGEST_TITLE = 160
+_LONGEST_REVIEW_DAYS = 365
+
+
+def memo_parts(report: AnyReport) -> Sections:
+    """The blocks under each of the memo's headings. Some may have none."""
+    turn, ruling, t = report.state.ruling, report.ruling, report.t
+    sections: Sections = report.sections(ruling) if ruling else {}
+
+    def gathered(part: str) -> list[b.Block]:
+        names, blocks = [*filter(sections.get, report.in_memo.get(part, ()))], list[b.Block]()
+        for name in names:
+            # A section that is alone under its heading, or is that heading, needs no label.
+            labelled = name != part and (names[1:] or part == "why")
+            blocks += [b.Line(t.name_of("ruling", name), tone="muted")] if labelled else []
+            blocks += sections[name]
+        return blocks
+
+    if report.in_memo:
+        marks = [report.notice(mark, "warn") for mark in (turn.faults if turn else ())]
+        why = [*prose(ruling and report.reasoning(ruling)), *gathered("why"), *marks]
+    else:
+        why = [*report.ending(), *report.lead(turn), *report.details(turn)]
+    return {
+        "decision": [b.Line(report.answer or "", report.headline())],
+        "options": gathered("options"),
+        "why": why,
+        "dissent": gathered("dissent"),
+        "assumptions": bullets(report.assumptions()),
+        "next_steps": gathered("next_steps"),
+        "review": [*_review(report), *gathered("review")],
+        "sources": _sources(report, sections),
+    }
+
+
+def _review(report: AnyReport) -> list[b.Block]:
+    prediction, days = report.prediction()
+    if not (days and 0 < days <= _LONGEST_REVIEW_DAYS):
+        return prose(prediction)
+    due = date.fromisoformat(utc_date(report.state)) + timedelta(days)
+    return [b.Line(prediction or "", due.isoformat())]
+
+
+def _sources(report: AnyReport, sections: Sections) -> list[b.Block]:
+    """What the ruling quoted from outside the models: the user's files, and the user."""
+    state, t = report.state, report.t
+    users = {turn.id for turn in state.turns.values() if turn.seat == USER}
+    quotes = {
+        (block.source, block.shown): block
+        for body in sections.values()
+        for block in body
+        if isinstance(block, b.Quotation) and (block.place or block.source in users)
+    }
+    lines: list[b.Block] = [
+        b.Line(
+            f"“{quote.shown}”",
+            b.place_in(quote.source or "", quote.place, t) if quote.place else t("memo.asker"),
+            bullet=True,
+        )
+        for quote in quotes.values()
+    ]
+    cited = {quote.source for quote in quotes.values()}
+    if others := [file.name for file in state.brief.context if file.name not in cited]:
+        lines.append(b.Line(t("memo.not_quoted", files=", ".join(others)), bullet=True))
+    return lines or [b.Line(t("memo.no_sources"))]
+
+
+def as_memo(report: AnyReport) -> str:
+    state, t = report.state, report.t
+    title = one_line(state.question, _LONGEST_TITLE)
+    parts = [f"# {escape(title)}", utc_date(state)]
+    if title != one_line(state.question):
+        parts.append(as_markdown_text([b.Line(one_line(state.question))]))
+    for name, blocks in memo_parts(report).items():
+        parts += [f"## {t(f'memo.{name}')}", as_markdown_text(blocks)] if blocks else []
+    models = ", ".join(dict.fromkeys(seat.model for seat in state.table))
+    about = [t("memo.made_by", models=models), *filter(None, [state.began.label])]
+    about += [line.text for line in report.caveats() if line.tone == "warn"]
+    return (
+        "\n\n".join([*parts, "---", as_markdown_text([b.Line(" ".join(about), tone="muted")])])
+        + "\n"
+    )
