@@ -65,7 +65,9 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
 
 @click.command()
 @flag("--due", help="Only the decisions that are due for review.")
-@click.option("--file", type=FILE, help="This log, instead of those that are found.")
+@click.option(
+    "--file", type=FILE, help="This log or folder of records, instead of those that are found."
+)
 @click.option("--record", type=int, metavar="ROW", help="Record what happened, in this row.")
 @click.option("--outcome", metavar="TEXT", help="What happened.")
 @click.option("--accuracy", type=click.Choice(["hit", "partial", "miss"], case_sensitive=False))
@@ -90,7 +92,8 @@ def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
         return None if found.unread else show_aside(t("journal.empty"))
     if not shown:
         return show_aside(t("journal.none_due"))
-    fields = ("date", "verdict", "review_date", "accuracy", "question", "outcome")
+    fields: tuple[str, ...] = ("date", "verdict", "review_date", "accuracy", "question", "outcome")
+    fields += ("answer",) if any(entry["answer"] for entry in shown) else ()
     rows = [["", "#", *(t(f"column.{name}") for name in fields)]]
     for entry in shown:
         cells = (shortened(entry[name], _LONGEST_QUESTION) for name in fields)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Generic, Self, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from crucible_tui.core import limits
 from crucible_tui.core.messages import CrucibleError
@@ -100,6 +100,11 @@ class SharedOptions(OptionModel):
         Flag("Stop before the call that would pass this.", metavar="USD"),
     ] = None
     transcript: Annotated[bool, Flag("Write a Markdown transcript.")] = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _naming_a_log_asks_for_it(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return values | {"log": True} if values.get("log_to") else values
 
 
 class SessionRequest(SharedOptions, Generic[OptionsT]):

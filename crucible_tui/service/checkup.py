@@ -235,7 +235,7 @@ class Checkup:
             self._add("files", "missing", link.remark(paths))
         for path in found.files:
             with self.checking("files"):
-                if path.name.lower() == context.DECISION_LOG:
+                if context.is_log(path):
                     self._decision_log(DecisionLog(path))
                 else:
                     read_text(path)

@@ -1,53 +1,60 @@
-"""A ruling's row in the decision log."""
+"""A ruling's row in the decision log, or its record in a folder of them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from pathlib import Path
 
 from crucible_tui.core.events import LocalRecord
-from crucible_tui.core.messages import CrucibleError, Message
+from crucible_tui.core.messages import Message
 from crucible_tui.core.state import State
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.session import Session
-from crucible_tui.service.found_files import as_found, find_files
+from crucible_tui.formats.catalogue import report_of
 from crucible_tui.service.installation import Installation
-from crucible_tui.storage.context import DECISION_LOG
-from crucible_tui.storage.decision_log import FIELDS, REQUIRED, DecisionLog, append_row
+from crucible_tui.service.log_places import LogPlace
+from crucible_tui.service.sharing import shareable
+from crucible_tui.storage.decision_log import (
+    FIELDS,
+    REQUIRED,
+    DecisionLog,
+    append_row,
+    verdict_and_answer,
+)
+from crucible_tui.storage.decision_record import DecisionRecord, labelled
+from crucible_tui.storage.edited_file import locked
 from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.record_folder import RecordFolder, create_record
+from crucible_tui.storage.record_layout import laid_out
+from crucible_tui.storage.session_log import Log
+from crucible_tui.views.markdown import as_markdown_text
+from crucible_tui.views.memo import memo_parts
 from crucible_tui.views.report import AnyReport
 
-_INTENT, _DONE = "decision-log/intent", "decision-log/done"
+_NAMED, _INTENT, _DONE = "decision-log/named", "decision-log/intent", "decision-log/done"
 _USUAL_REVIEW_DAYS = 60
 
 
-def log_file(installation: Installation, named: Iterable[Path | str] = ()) -> Path:
-    """The first decision log that is found, or else where one would be made."""
-    found = find_files(installation, [DECISION_LOG], named)
-    return next(iter(found.files), installation.paths.context / DECISION_LOG)
+def name_log(installation: Installation, session: Session, path: Path) -> None:
+    """Keep `--log-to` for a resume. No export or fork holds a local record."""
+    located = str(installation.paths.locate(path))
+    if session.state.records.get(_NAMED) != located:
+        session.append(LocalRecord(_NAMED, located))
 
 
-def check_log_file(installation: Installation, named: Sequence[Path | str]) -> list[Message]:
-    """A log that can't be read, or is skipped, is better known before anything is paid for."""
-    DecisionLog(log_file(installation, named))
-    skipped = find_files(installation, [DECISION_LOG], named).skipped
-    return [link.remark(installation.paths) for link in skipped]
+def named_log(installation: Installation, log: Log) -> Path | None:
+    """What `--log-to` named. Someone else's session may not name a file on this machine."""
+    named = log.state().records.get(_NAMED) if installation.store.made_here(log.path) else None
+    return Path(named) if named else None
 
 
-def check_not_skipped(installation: Installation, path: Path) -> None:
-    """Choosing a folder for the log is no yes to a link that lies in it."""
-    for link in find_files(installation, [DECISION_LOG]).skipped:
-        if link.path == as_found(path):
-            raise CrucibleError("error.log_link", **link.in_words(installation.paths))
-
-
-def words_for(installation: Installation, path: Path) -> Strings:
+def words_for(installation: Installation, language: str | None) -> Strings:
     """The language of what is added to a log: its own, if it has one yet."""
-    # Only English and Korean are recognised when the table is read again.
-    language = DecisionLog(path).language or installation.strings.language
-    return installation.locales["ko" if language == "ko" else "en"]
+    # Only English and Korean are recognised when the log is read again.
+    is_korean = (language or installation.strings.language) == "ko"
+    return installation.locales["ko" if is_korean else "en"]
 
 
 def headers(t: Strings) -> dict[str, str]:
@@ -70,10 +77,13 @@ def proposed_row(report: AnyReport, today: date | None = None) -> dict[str, str]
     today = today or date.today()
     prediction, days = report.prediction()
     days = days if days and 0 < days <= 365 else _USUAL_REVIEW_DAYS
+    # A verdict that is no fixed word, such as a chosen option, is its own answer.
+    answer = one_line(report.answer or "") if report.verdict in report.hues else ""
     return {
         "date": today.isoformat(),
         "question": one_line(report.state.question),
         "verdict": report.verdict or "",
+        **({"answer": answer} if answer else {}),
         "prediction": one_line(prediction or ""),
         "review_date": (today + timedelta(days)).isoformat(),
     }
@@ -85,20 +95,63 @@ def logged_in(state: State) -> str | None:
     return str(done) if done else None
 
 
+def next_record(folder: Path, row: Mapping[str, str]) -> Path:
+    return RecordFolder(folder).next_file(_title(row), date.today())
+
+
+def _title(row: Mapping[str, str]) -> str:
+    return row.get("answer", "").removesuffix(".") or row["question"]
+
+
 def log_decision(
-    installation: Installation, session: Session, path: Path, row: Mapping[str, str]
+    installation: Installation, session: Session, place: LogPlace, row: Mapping[str, str]
 ) -> Path:
-    """Append the row, unless this session has one already, even one whose write was cut off."""
+    """Add the row or record, unless this session has one, even one whose write was cut off."""
     state = session.state
     if done := logged_in(state):
         return Path(done)
     earlier = state.records.get(_INTENT) if installation.store.made_here(session.path) else None
-    if earlier and DecisionLog(Path(earlier["file"])).holds(earlier["row"]):
+    if earlier and _was_written(Path(earlier["file"]), earlier["row"]):
         path = Path(earlier["file"])
+    elif place.holds_records:
+        with locked(place.path):  # Or two sessions could take one number.
+            path = next_record(place.path, row)
+            text = _record_text(installation, session, RecordFolder(place.path), row)
+            session.append(LocalRecord(_INTENT, {"file": str(path), "row": dict(row)}))
+            create_record(path, text)
     else:
         # A file that can't be read is no attempt, and leaves no intent behind.
-        names = headers(words_for(installation, path))
+        path = place.path
+        names = headers(words_for(installation, DecisionLog(path).language))
         session.append(LocalRecord(_INTENT, {"file": str(path), "row": dict(row)}))
         append_row(path, row, names)
     session.append(LocalRecord(_DONE, str(path)))
     return path
+
+
+def _was_written(path: Path, row: Mapping[str, str]) -> bool:
+    question = DecisionRecord(path).lines.get("question")
+    is_record = question is not None and question.value == one_line(row["question"])
+    return is_record or DecisionLog(path).holds(row)
+
+
+def _record_text(
+    installation: Installation, session: Session, folder: RecordFolder, row: Mapping[str, str]
+) -> str:
+    """The memo under the folder's headings, with the row's fields as the user left them."""
+    language = folder.examples[0].language if folder.examples else session.state.brief.language
+    t = words_for(installation, language)
+    # The team reads it, so it holds no more than an export does.
+    report = report_of(shareable(session.log, installation.paths).state(), t)
+    memo, predicted = memo_parts(report), report.prediction()[0] or ""
+    memo["review"] = [one for one in memo["review"] if getattr(one, "text", None) != predicted]
+    parts = {name: as_markdown_text(blocks).strip() for name, blocks in memo.items()}
+    said = {**row, "verdict": verdict_and_answer(row)}
+
+    def lines(*fields: str) -> str:
+        return "\n".join(labelled(t(f"column.{name}"), said[name]) for name in fields if said[name])
+
+    parts["question"] = lines("question")
+    parts["decision"] = lines("verdict")
+    parts["review"] = f"{lines('prediction', 'review_date')}\n\n{parts['review']}".strip()
+    return laid_out(folder, _title(row), row["date"], parts, t)

@@ -17,10 +17,11 @@ from crucible_tui.core.text import clean, one_line
 from crucible_tui.service.installation import Installation
 from crucible_tui.storage.context import STANDING_FILES, context_folders, standing_entries
 from crucible_tui.storage.paths import Paths
+from crucible_tui.storage.record_folder import RecordFolder, folder_pointed_to, usual_folders
 from crucible_tui.storage.remembered import Remembered
 from crucible_tui.workspace.git import Git
 
-_NOTE_ENDINGS = (".md", ".markdown", ".txt")
+NOTE_ENDINGS = (".md", ".markdown", ".txt")
 
 
 class FoundLink(Struct, frozen=True):
@@ -79,16 +80,38 @@ def search(
     agreed = {as_found(paths.locate(path)) for path in named}
 
     def may_follow(link: FoundLink) -> bool:
-        if at_home or link.path.parent != paths.cwd or link.path in agreed:
+        if at_home or as_found(link.path) in agreed:
             return True
         return remembered.get(link.setting) is True or _is_a_note_in(paths.cwd, link.target)
 
     found = FoundFiles()
-    for path in standing_entries(folders, names):
-        if os.path.islink(path) and ((link := FoundLink.at(path)).broken or not may_follow(link)):
-            found.skipped.append(link)
-        elif os.path.isfile(path):
-            found.files.append(path)
+    for folder in folders:
+        for path in standing_entries([folder], names):
+            link = FoundLink.at(path)
+            # In `docs/decision-log.md`, the link may be `docs`.
+            linked = os.path.islink(path) or (path.parent != folder and os.path.islink(path.parent))
+            if linked and (link.broken or (folder == paths.cwd and not may_follow(link))):
+                found.skipped.append(link)
+            elif os.path.isfile(path):
+                found.files.append(path)
+    return found
+
+
+def find_record_folders(paths: Paths) -> FoundFiles:
+    """Those of the working folder and above it, as far as the top of its repository."""
+    upwards = [paths.cwd, *paths.cwd.parents]
+    top = next((place for place in upwards if os.path.lexists(place / ".git")), paths.cwd)
+    found = FoundFiles()
+    for project in upwards[: upwards.index(top) + 1]:
+        pointed = folder_pointed_to(project)
+        for folder in [*filter(None, [pointed]), *usual_folders(project)]:
+            link = FoundLink.at(folder)
+            if not link.target.is_relative_to(top) or ".git" in link.target.parts[len(top.parts) :]:
+                found.skipped.append(link)
+            elif link.target not in found.files and (
+                folder == pointed or RecordFolder(folder).files
+            ):
+                found.files.append(link.target)
     return found
 
 
@@ -99,7 +122,7 @@ def as_found(path: Path) -> Path:
 
 def _is_a_note_in(folder: Path, target: Path) -> bool:
     """Inside is not enough: `.git/config`, `.env` and whatever git ignores are the user's own."""
-    if not target.is_relative_to(folder) or target.suffix.lower() not in _NOTE_ENDINGS:
+    if not target.is_relative_to(folder) or target.suffix.lower() not in NOTE_ENDINGS:
         return False
     if any(part.startswith(".") for part in target.relative_to(folder).parts):
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,16 @@ from msgspec import Struct
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold, one_line
+from crucible_tui.formats.catalogue import all_formats
 from crucible_tui.service.decisions import headers, unread_in, words_for
-from crucible_tui.service.found_files import FoundFiles, find_files
+from crucible_tui.service.found_files import FoundLink, find_files, find_record_folders
 from crucible_tui.service.installation import Installation
-from crucible_tui.storage.context import DECISION_LOG
+from crucible_tui.service.log_places import names_a_record, place_named
+from crucible_tui.storage.context import LOG_FILES
 from crucible_tui.storage.dates import readings
 from crucible_tui.storage.decision_log import Decision, DecisionLog, fill_cells
+from crucible_tui.storage.decision_record import DecisionRecord, fill_lines
+from crucible_tui.storage.record_folder import RecordFolder
 
 SCORES = ("hit", "partial", "miss")
 # Whole phrases only: any word for a hit can be turned around by the word beside it.
@@ -36,6 +40,7 @@ _SCORE_PHRASES = {
     r"|[✗✘✕❌👎]",
 }
 _PHRASE_ENDS = re.compile(r"([○⭕✓✔✅👍△🔶⚠✗✘✕❌👎])|[(),:;/—–!*_\ufe0f]|\.(?!\d)| - ")
+_AFTER_VERDICT = re.compile(r" ?[—–:] ?| - ")
 _EMPTY = re.compile(r"[\s\-–—?.…_]*|tbd|tba|n/?a|pending|not yet|미정|대기|아직")
 
 
@@ -54,17 +59,22 @@ def _score_of_phrase(phrase: str) -> str | None:
 
 
 class JournalRow(Struct, frozen=True):
-    """`number` counts rows from 1, through every log, in the order in which they were written."""
+    """A log's row or a record. `number` counts from 1, through every log and then the records.
+
+    `decision` is as it was written, and `cells` have the verdict and the answer apart.
+    """
 
     number: int
     file: Path
     decision: Decision
+    cells: dict[str, str]
     verdict: str
     review_dates: tuple[date, ...]
     due: bool
+    is_record: bool
 
     def __getitem__(self, field: str) -> str:
-        return self.decision.fields.get(field, "")
+        return self.cells.get(field, "")
 
     @property
     def score(self) -> str | None:
@@ -72,7 +82,7 @@ class JournalRow(Struct, frozen=True):
 
     @property
     def missing_columns(self) -> list[str]:
-        return [name for name in ("outcome", "accuracy") if name not in self.decision.fields]
+        return [name for name in ("outcome", "accuracy") if name not in self.cells]
 
     @property
     def remarks(self) -> list[Message]:
@@ -101,7 +111,7 @@ def read_journal(
 ) -> Journal:
     """Due reviews first, then the latest. An ambiguous date is due from its earliest reading."""
     today = today or date.today()
-    if file and not file.is_file():
+    if file and not (file.is_file() or file.is_dir()):
         raise CrucibleError("error.no_log", file=str(file))
     words = {
         fold(word): key.partition(".")[2]
@@ -109,21 +119,61 @@ def read_journal(
         for key, word in installation.locales[code].table.items()
         if key.startswith("verdict.") and key.partition(".")[2].isupper()
     }
+    deciding = (one for one in all_formats().values() if one.logs_decisions)
+    words |= {fold(word): word for one in deciding for word in one.report.hues}
     entries: list[JournalRow] = []
-    found = FoundFiles([file]) if file else find_files(installation, [DECISION_LOG])
-    unread = [link.remark(installation.paths, "journal.link_skipped") for link in found.skipped]
-    for path in {path.resolve(): path for path in found.files}.values():
-        log = DecisionLog(path)
-        unread += unread_in(log, installation.paths, installation.strings)
-        for decision in log.decisions():
-            cells = decision.fields
-            dates = tuple(readings(cells.get("review_date", "")))
-            no_outcome = bool(_EMPTY.fullmatch(fold(cells.get("outcome", ""))))
-            unanswered = no_outcome and not score_of(cells.get("accuracy", ""))
-            verdict = words.get(fold(cells["verdict"]), cells["verdict"].upper())
-            due = unanswered and bool(dates) and dates[0] <= today
-            entries.append(JournalRow(len(entries) + 1, path, decision, verdict, dates, due))
+    unread: list[Message] = []
+    for path, decision, is_record in _decisions(installation, file, unread):
+        cells = _answer_apart(decision.fields, words)
+        dates = tuple(readings(cells.get("review_date", "")))
+        no_outcome = bool(_EMPTY.fullmatch(fold(cells.get("outcome", ""))))
+        unanswered = no_outcome and not score_of(cells.get("accuracy", ""))
+        verdict = words.get(fold(cells["verdict"]), cells["verdict"].upper())
+        due = unanswered and bool(dates) and dates[0] <= today
+        number = len(entries) + 1
+        entries.append(JournalRow(number, path, decision, cells, verdict, dates, due, is_record))
     return Journal(sorted(entries, key=lambda entry: (not entry.due, -entry.number)), unread)
+
+
+def _answer_apart(cells: dict[str, str], verdicts: Container[str]) -> dict[str, str]:
+    """A table with no column for the answer has it after the verdict, in the same cell."""
+    verdict, *answer = _AFTER_VERDICT.split(cells["verdict"], maxsplit=1)
+    if answer and fold(verdict) in verdicts and not cells.get("answer"):
+        return cells | {"verdict": verdict, "answer": answer[0]}
+    return cells
+
+
+def _decisions(
+    installation: Installation, named: Path | None, unread: list[Message]
+) -> Iterator[tuple[Path, Decision, bool]]:
+    """Each decision, its file and whether that is a record. What is skipped joins `unread`."""
+    paths = installation.paths
+    if named is None:
+        logs, folders = find_files(installation, LOG_FILES), find_record_folders(paths)
+        unread += [link.remark(paths, "journal.link_skipped") for link in logs.skipped]
+        unread += [Message.of("journal.outside", **one.in_words(paths)) for one in folders.skipped]
+        tables, records = logs.files, [f for one in folders.files for f in RecordFolder(one).files]
+    elif named.is_dir():
+        place = place_named(installation, named)
+        tables, records = (
+            ([], RecordFolder(named).files) if place.holds_records else ([place.path], [])
+        )
+    elif names_a_record(named):
+        tables, records = [], [named]
+    else:
+        tables, records = [named], []
+    for path in {path.resolve(): path for path in tables}.values():
+        log = DecisionLog(path)
+        unread += unread_in(log, paths, installation.strings)
+        yield from ((path, decision, False) for decision in log.decisions())
+    for path in records:
+        if path.is_symlink() and path != named:
+            unread.append(FoundLink.at(path).remark(paths, "journal.link_skipped"))
+            continue
+        try:
+            yield path, DecisionRecord(path).decision(), True
+        except CrucibleError as error:
+            unread.append(error.message)
 
 
 def hit_rates(entries: Iterable[JournalRow]) -> dict[str, Counter[str]]:
@@ -145,18 +195,20 @@ def rate_in_words(counts: Counter[str], t: Strings) -> str:
 
 
 def record_outcome(installation: Installation, entry: JournalRow, outcome: str, score: str) -> None:
-    """Fill the row's two cells, adding their columns if the table has none."""
-    t = words_for(installation, entry.file)
+    """Fill the row's two cells, or the record's two lines, adding them if there are none."""
+    log = DecisionRecord(entry.file) if entry.is_record else DecisionLog(entry.file)
+    t = words_for(installation, log.language)
     values = {"outcome": outcome, "accuracy": t(f"score.{score}")}
     if score_of(values["accuracy"]) != score:  # The user's own wording, which is not read back.
         values["accuracy"] = score
-    fill_cells(entry.file, entry.decision, values, headers(t))
+    fill = fill_lines if entry.is_record else fill_cells
+    fill(entry.file, entry.decision, values, headers(t))
 
 
 def journal_as_data(journal: Journal, t: Strings) -> dict[str, Any]:
     entries = journal.rows
     rows = [
-        {"row": entry.number, "file": str(entry.file), **entry.decision.fields}
+        {"row": entry.number, "file": str(entry.file), **entry.cells}
         | {"due": entry.due, "score": entry.score}
         | {"review_dates": [str(day) for day in entry.review_dates]}
         for entry in entries

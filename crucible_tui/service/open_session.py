@@ -24,11 +24,12 @@ from crucible_tui.evidence.repository import RepositoryFiles
 from crucible_tui.evidence.search import SearchedFiles
 from crucible_tui.formats.catalogue import format_named
 from crucible_tui.formats.shared.followup import follow_up
-from crucible_tui.service.decisions import log_decision, log_file, proposed_row
+from crucible_tui.service.decisions import log_decision, name_log, named_log, proposed_row
 from crucible_tui.service.delivery import deliver, on_offer, worktrees_for
 from crucible_tui.service.fork import kept_events
 from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.installation import Installation
+from crucible_tui.service.log_places import offered_place, place_named, usual_log
 from crucible_tui.service.plan import Plan
 from crucible_tui.service.resume import reopen
 from crucible_tui.service.seats import seat_on
@@ -93,6 +94,8 @@ class OpenSession:
         try:
             workspace = self._workspace()
             self._check_cache()
+            if plan.asked.log_to:
+                name_log(installation, self.session, plan.asked.log_to)
         except CrucibleError:
             self.close()
             raise
@@ -225,11 +228,20 @@ class OpenSession:
         self._front.tell(Message.of("cli.transcript", file=state.facts["transcript"]))
 
     async def _log(self) -> None:
-        wanted = self.plan.asked.log or (self._own and self.state.brief.log)
-        if wanted and self.format.logs_decisions and self.report.verdict:
-            file = log_file(self.installation, self.plan.asked.context)
-            path = log_decision(self.installation, self.session, file, proposed_row(self.report))
-            self._front.tell(Message.of("decision.logged", file=str(path)))
+        installation, asked = self.installation, self.plan.asked
+        named = asked.log_to or named_log(installation, self.session.log)
+        wanted = named or asked.log or (self._own and self.state.brief.log)
+        if not (wanted and self.format.logs_decisions and self.report.verdict):
+            return
+        # With nobody to see it first, a record is only made in a folder that was named.
+        place = (
+            place_named(installation, named) if named else usual_log(installation, asked.context)
+        )
+        path = log_decision(installation, self.session, place, proposed_row(self.report))
+        self._front.tell(Message.of("decision.logged", file=str(path)))
+        if not named and (offered := offered_place(installation)).holds_records:
+            folder = installation.paths.display(offered.path)
+            self._front.tell(Message.of("decision.has_records", folder=folder))
 
     async def _deliver(self) -> None:
         if not on_offer(self.report):

@@ -16,24 +16,26 @@ from crucible_tui.core.evidence import PASSAGE_TOKENS, PASSAGES_FOUND, PASSAGES_
 from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.messages import CrucibleError, Message, NothingToDo
 from crucible_tui.core.names import split_address
-from crucible_tui.core.records import Brief, Seat
+from crucible_tui.core.records import Brief, ContextFile, Seat
 from crucible_tui.core.text import estimate_tokens
 from crucible_tui.engine.context_window import expected_tokens
 from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.catalogue import format_named
 from crucible_tui.formats.request import AnyRequest, SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
-from crucible_tui.service.decisions import check_log_file
 from crucible_tui.service.found_files import FoundFiles, FoundLink, find_files
 from crucible_tui.service.installation import Installation
+from crucible_tui.service.log_places import check_log
 from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.seats import assign_lanes
 from crucible_tui.storage import context
+from crucible_tui.storage.log_excerpt import excerpt_of
 from crucible_tui.storage.session_log import Log
 
 _INSTRUCTION_TOKENS = 750
 _ROOM_AROUND_A_TARGET = 3500
 _USUAL_LOOKUPS, _LOOKUP_WORDS = 3, 20
+_TELLING_CHARACTERS = 2000
 
 
 class Plan(Struct, frozen=True):
@@ -85,6 +87,35 @@ def _found(installation: Installation, request: AnyRequest) -> FoundFiles:
     return find_files(installation, named=request.context)
 
 
+def _subject(request: AnyRequest) -> str:
+    """The question with what the user listed for it, or else the end of their conversation."""
+    options = request.options
+    listed = [getattr(options, option.field) for option in options.declared() if option.repeats]
+    endings = ((document.text or "")[-_TELLING_CHARACTERS:] for document in options.documents)
+    words = [request.question or " ".join(endings), *request.arguments]
+    return " ".join([*words, *(str(item) for items in listed for item in items or ())])
+
+
+def _standing(
+    installation: Installation, request: AnyRequest, found: list[Path]
+) -> tuple[list[ContextFile], list[Message]]:
+    """The files as they are sent. A decision log goes whole only if the user attached it."""
+    paths, files, remarks = installation.paths, [], []
+    attached = {os.path.realpath(paths.locate(source)) for source in request.context}
+    for file in context.load_context(found):
+        if not context.is_log(file.path) or os.path.realpath(file.path) in attached:
+            files.append(file)
+            continue
+        part = excerpt_of(file, _subject(request))
+        files.append(part.file)
+        if part.sent < part.total:
+            counts = {"sent": part.sent, "total": part.total}
+            remarks.append(
+                Message.of("notice.log_excerpt", file=paths.display(file.path), **counts)
+            )
+    return files, remarks
+
+
 def links_to_ask_about(installation: Installation, request: AnyRequest) -> list[FoundLink]:
     return [
         link
@@ -123,7 +154,7 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     check_rounds(request.rounds, len(request.arguments))
     language = request.language or lookup.language_of(request.question)
     found, attached = _found(installation, request), installation.attacher().attach(request.context)
-    standing = context.load_context(found.files)
+    standing, excerpted = _standing(installation, request, found.files)
     already = {os.path.realpath(file.path) for file in standing}
     named = [file for file in attached.files if os.path.realpath(file.path) not in already]
     named += [installation.attacher().searched_if_long(d) for d in request.options.documents]
@@ -164,7 +195,8 @@ def make_plan(installation: Installation, request: AnyRequest) -> Plan:
     )
     about = [link.remark(installation.paths) for link in found.skipped]
     about += [remark for remark in plan.about_inputs if remark not in about]
-    return replace(plan, about_inputs=[*about, *attached.remarks, *request.options.about_documents])
+    about += [*excerpted, *attached.remarks]
+    return replace(plan, about_inputs=[*about, *request.options.about_documents])
 
 
 def plan_for(
@@ -210,7 +242,7 @@ def priced(
             remarks.append(Message.of("notice.agent_unheld", lane=lane.name))
         if brief.budget is not None and lane.price is None:
             remarks.append(Message.of("notice.budget_blind", lane=lane.name))
-    about = check_log_file(installation, asked.context) if asked.log else []
+    about = check_log(installation, asked) if asked.log else []
     calls = [*_with_lookups(brief, seats, calls)]
     costs = _costs(brief, calls, lanes)
     known = sum(cost for cost in costs if cost is not None)

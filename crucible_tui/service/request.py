@@ -25,6 +25,7 @@ FORK_TAKES = ("arguments", "rounds", *RESUME_TAKES)
 
 
 def shared_options(takes: Collection[str] = ()) -> list[Option]:
+    takes = (*takes, "log_to") if "log" in takes else takes
     return [option for option in SharedOptions.declared() if option.field in (*takes, *COMMON)]
 
 

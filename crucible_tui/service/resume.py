@@ -18,6 +18,7 @@ from crucible_tui.formats.base import ExpectedCall
 from crucible_tui.formats.catalogue import format_named, report_of
 from crucible_tui.formats.request import SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
+from crucible_tui.service.decisions import named_log
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.plan import Plan, plan_for, priced
 from crucible_tui.service.seats import pinned_seats, seat_on
@@ -69,6 +70,8 @@ def plan_more_turns(installation: Installation, log: Log, asked: SharedOptions) 
     if asked.context or asked.no_context or asked.lookups is not None:
         raise CrucibleError("error.context_is_fixed")
     state, remarks = log.state(), log.remarks
+    if state.status != "finished" and not asked.log_to:
+        asked = asked.changed(log_to=named_log(installation, log))
     inherits = asked.budget is None and state.status != "finished"
     budget = state.budget if inherits else asked.budget
     if asked.budget is None and any(reason.key == "halt.budget" for reason in state.reasons):

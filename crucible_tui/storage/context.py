@@ -13,7 +13,8 @@ from crucible_tui.storage.files import read_text
 from crucible_tui.storage.paths import Paths
 
 DECISION_LOG = "decision-log.md"
-STANDING_FILES = ("values.md", "constraints.md", DECISION_LOG)
+LOG_FILES = (DECISION_LOG, f"docs/{DECISION_LOG}", "decisions.md")
+STANDING_FILES = ("values.md", "constraints.md", *LOG_FILES)
 
 
 def claude_folder() -> Path:
@@ -28,12 +29,15 @@ def standing_entries(folders: Iterable[Path], names: Iterable[str] = STANDING_FI
     """Whatever has one of the well-known names, in any letter case. It need not be a file."""
     found: list[Path] = []
     for folder in folders:
-        with suppress(OSError):
-            present = sorted(os.listdir(folder))
-            found += [
-                folder / entry for name in names for entry in present if entry.lower() == name
-            ]
+        for name in map(Path, names):
+            with suppress(OSError):
+                place = folder / name.parent
+                found += [place / e for e in sorted(os.listdir(place)) if e.lower() == name.name]
     return found
+
+
+def is_log(path: Path | str) -> bool:
+    return Path(path).name.lower() in LOG_FILES
 
 
 def standing_files(folders: Iterable[Path]) -> list[Path]:

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from crucible_tui.core import markdown
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import clean, fold
-from crucible_tui.storage.files import Decoded, decode, explained, read_bytes, write_atomically
+from crucible_tui.storage.edited_file import Edit, EditedFile, locked
 from crucible_tui.storage.markdown_tables import MarkdownTable, Row, find_tables
 
 # Each field's column names, best first: a table with both Question and Decision means the
@@ -34,9 +29,10 @@ _COLUMN_NAMES = {
     "accuracy": "accuracy accurate correct hit right score 정확도 적중 적중여부 정확성",
 }
 FIELDS = tuple(_COLUMN_NAMES)
+# No table is made with this column. Where there is none, the answer shares the verdict's cell.
+_ANSWER_COLUMN = {"answer": "answer onelineanswer 답 답변 한줄답"}
 REQUIRED = ("date", "question", "verdict")
 _HANGUL = re.compile("[가-힣]")
-Edit = tuple[int, int, str]
 
 
 class Decision(Struct, frozen=True):
@@ -46,19 +42,16 @@ class Decision(Struct, frozen=True):
     nth: int = 0
 
 
-class DecisionLog:
-    """The file as it was when it was read. Each change reads it afresh under a lock."""
+class DecisionLog(EditedFile):
+    """A file with tables of decisions. Each change reads it afresh under a lock."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._data = read_bytes(path) if os.path.exists(path) else b""
-        self._file = decode(self._data, str(path)) if self._data else Decoded("")
-        self._text = self._file.text
-        ending = re.search(r"\r\n|\r|\n", self._text)
-        self._newline = ending.group() if ending else "\n"
-        found = ((table, self._columns(table)) for table in find_tables(self._text))
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        super().__init__(path, text)
+        found = ((table, self._columns(table)) for table in find_tables(self.text))
         # Two known columns make a table look like a log, even if it can't be used as one.
-        self._likely = [(table, columns) for table, columns in found if len(columns) > 1]
+        self._likely = [
+            (table, columns) for table, columns in found if len(columns.keys() & FIELDS) > 1
+        ]
         self._tables = [found for found in self._likely if found[1].keys() >= set(REQUIRED)]
 
     @property
@@ -69,32 +62,49 @@ class DecisionLog:
 
     @property
     def has_only_prose(self) -> bool:
-        lines = (line.strip() for line in self._text.splitlines())
+        lines = (line.strip() for line in self.text.splitlines())
         return not self._likely and any(line and not line.startswith("#") for line in lines)
 
     @property
     def language(self) -> str | None:
         """That of the column names, where the file shows it."""
         if not self._likely:
-            return "ko" if _HANGUL.search(self._text) else None
+            return "ko" if _HANGUL.search(self.text) else None
         header = (self._tables or self._likely)[-1][0].header
-        return "ko" if _HANGUL.search(self._text, header.start, header.end) else "en"
+        return "ko" if _HANGUL.search(self.text, header.start, header.end) else "en"
 
     @property
     def fields(self) -> set[str]:
         """The fields that a new row has a column for."""
         return set(self._tables[-1][1] if self._tables else FIELDS)
 
+    @property
+    def has_table(self) -> bool:
+        return bool(self._tables)
+
+    def dated_rows(self) -> list[tuple[Row, str]]:
+        """The rows of every table that looks like a log, each with what its date cell says."""
+        return [
+            (row, self._cell(row, columns["date"]) if "date" in columns else "")
+            for table, columns in self._likely
+            for row in table.rows
+        ]
+
     def decisions(self) -> list[Decision]:
         return [decision for decision, *_ in self._rows()]
 
     def holds(self, row: Mapping[str, str]) -> bool:
-        wanted = {name: " ".join(row[name].split()) for name in REQUIRED}
+        wanted = {name: " ".join(self._placed(row)[name].split()) for name in REQUIRED}
         return any(wanted.items() <= decision.fields.items() for decision in self.decisions())
+
+    def _placed(self, row: Mapping[str, str]) -> Mapping[str, str]:
+        if "answer" in self.fields:
+            return row
+        return {**row, "verdict": verdict_and_answer(row)}
 
     def _cell(self, row: Row, column: int) -> str:
         start, end = row.cells[column] if column < len(row.cells) else (0, 0)
-        words = re.sub(r"^(\*\*|__|`)(.*)\1$", r"\2", self._text[start:end].strip())
+        words = re.sub(r"^(\*\*|__|`)(.*)\1$", r"\2", self.text[start:end].strip())
         return clean(markdown.unescape(re.sub(r"(?i)<br ?/?>", " ", words)))
 
     def _columns(self, table: MarkdownTable) -> dict[str, int]:
@@ -103,7 +113,7 @@ class DecisionLog:
             for column in range(len(table.header.cells))
         ]
         columns: dict[str, int] = {}
-        for field, spellings in _COLUMN_NAMES.items():
+        for field, spellings in (_COLUMN_NAMES | _ANSWER_COLUMN).items():
             found = (names.index(name) for name in spellings.split() if name in names)
             column = next((index for index in found if index not in columns.values()), None)
             if column is not None:
@@ -131,7 +141,7 @@ class DecisionLog:
         # Without its outer pipe, a first cell could read as a list item, and an empty one vanish.
         bare = not table.header.opens and cells[0][:1].isalpha() and bool(cells[-1])
         line = " | ".join(cells) if bare else _piped(cells)
-        return last.end, last.end, self._newline + last.margin + line
+        return last.end, last.end, self.newline + last.margin + line
 
     def _new_table(self, values: Mapping[str, str], headers: Mapping[str, str]) -> Edit:
         lines = [
@@ -140,12 +150,11 @@ class DecisionLog:
             _piped([markdown.escape(values.get(name, "")) for name in FIELDS]),
             "",
         ]
-        table = self._newline.join(lines)
-        gap = self._newline * (1 if self._text.endswith(("\n", "\r")) else 2) if self._text else ""
-        end, before = len(self._text), len(find_tables(self._text))
-        if len(find_tables(self._text + gap + table)) == before:
+        table = self.newline.join(lines)
+        end, before = len(self.text), len(find_tables(self.text))
+        if len(find_tables(self.text + self.gap + table)) == before:
             raise CrucibleError("error.log_open_block", file=str(self.path))
-        return end, end, gap + table
+        return end, end, self.gap + table
 
     def _filling(
         self, decision: Decision, values: Mapping[str, str], headers: Mapping[str, str]
@@ -172,47 +181,29 @@ class DecisionLog:
         return edits
 
     def _extending(self, row: Row, cells: list[str]) -> Edit:
-        end = row.start + len(self._text[row.start : row.end].rstrip())
+        end = row.start + len(self.text[row.start : row.end].rstrip())
         return end, end, _piped(cells)[1:] if row.closes else " " + _piped(cells)
 
-    def _write(self, edits: list[Edit]) -> None:
-        """Splice in bytes. What the file's encoding lacks becomes a character reference."""
-        codec, data = self._file.codec, self._data
-        for start, end, words in sorted(edits, reverse=True):
-            first, last = (
-                len(self._file.mark) + len(self._text[:offset].encode(codec))
-                for offset in (start, end)
-            )
-            data = data[:first] + words.encode(codec, "xmlcharrefreplace") + data[last:]
-        write_atomically(self.path, data)
+
+def verdict_and_answer(row: Mapping[str, str]) -> str:
+    return " — ".join(filter(None, [row.get("verdict"), row.get("answer")]))
 
 
 def _piped(cells: list[str]) -> str:
     return "|" + "|".join(f" {cell} " if cell else " " for cell in cells) + "|"
 
 
-@contextmanager
-def _locked(path: Path) -> Iterator[DecisionLog]:
-    # The lock is kept out of the user's folder, which may be a repository or a synced vault.
-    digest = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]
-    lock = FileLock(Path(tempfile.gettempdir()) / f"crucible-{digest}.lock", mode=0o666)
-    with explained("error.write", path):
-        try:
-            with lock.acquire(timeout=10):
-                yield DecisionLog(path)
-        except Timeout:
-            raise CrucibleError("error.log_busy", file=str(path)) from None
-
-
 def append_row(path: Path, values: Mapping[str, str], headers: Mapping[str, str]) -> None:
     """Add a decision. `headers` name the columns if a table has to be made."""
-    with _locked(path) as log:
-        log._write([log._appending(values, headers)])
+    with locked(path):
+        log = DecisionLog(path)
+        log.write([log._appending(log._placed(values), headers)])
 
 
 def fill_cells(
     path: Path, decision: Decision, values: Mapping[str, str], headers: Mapping[str, str]
 ) -> None:
     """Set some of a row's cells. A field with no column gets one, named by `headers`."""
-    with _locked(path) as log:
-        log._write(log._filling(decision, values, headers))
+    with locked(path):
+        log = DecisionLog(path)
+        log.write(log._filling(decision, values, headers))

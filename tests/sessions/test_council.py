@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from crucible_tui.formats.council.similarity import is_similar
+from crucible_tui.core.similarity import is_similar
 from crucible_tui.service.installation import Installation
 from tests.support.bench import QUESTION
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from crucible_tui.service.journal import score_of
+from tests.support.bench import INPUTS
 
 LOG = """# Mine
 
@@ -83,10 +84,7 @@ def test_an_unclear_cell_is_unscored_and_named_and_its_review_stays_due(bench, l
     assert "“Not known yet” is not counted" in bench.run("journal").err
 
 
-KOREAN = (
-    "# 결정 기록\n\n| 날짜 | 결정 | 근거 | 결과 |\n|---|---|---|---|\n"
-    "| 03-02 | 사내 서버로 이전 | 비용 | 완료 |\n\n## 메모\n\n끝.\n"
-)
+KOREAN = (INPUTS / "logs" / "log-korean-no-verdict.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

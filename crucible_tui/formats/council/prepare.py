@@ -7,9 +7,9 @@ from typing import Any
 from crucible_tui.core import limits
 from crucible_tui.core.names import resolve_name
 from crucible_tui.core.records import Persona
+from crucible_tui.core.similarity import is_similar
 from crucible_tui.formats.council.options import FULL_MODES, CouncilOptions, Past, PastRuling
 from crucible_tui.formats.council.seats import BENCHES, CHAIR
-from crucible_tui.formats.council.similarity import is_similar
 from crucible_tui.formats.lookup import Lookup, PastDecision
 from crucible_tui.formats.request import AnyRequest, SessionRequest
 from crucible_tui.formats.room import (

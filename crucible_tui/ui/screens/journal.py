@@ -38,9 +38,11 @@ def decision_line(part: RoomNode, entry: JournalRow, width: int) -> Text:
         standing, hue = t(f"score.{entry.score}"), _SCORE_HUES[entry.score]
     elif entry.due:
         standing, hue = f"● {t('journal.due')} {standing}", "amber"
+    known = t.has(f"verdict.{entry.verdict}")
+    verdict = t.name_of("verdict", entry.verdict) if known else entry["verdict"]
     return columns(
         (standing, 20, ink(hue)),
-        (t.name_of("verdict", entry.verdict), 13, ink(hue_of(entry.verdict), bold=True)),
+        (verdict, 13, ink(hue_of(entry.verdict), bold=True)),
         (entry["question"], width - 44, ""),
         (entry["date"], 11, ink("muted")),
     )
@@ -107,7 +109,7 @@ class JournalScreen(Page):
         unread = [Line(t.render(remark), tone="warn") for remark in self._unread]
         self._rates.show([Heading(t("journal.rates")), *(rates or [none]), *unread])
         lines = [Line(t.render(remark), tone="warn") for remark in entry.remarks] if entry else []
-        for name in ("question", "prediction", "outcome") if entry else ():
+        for name in ("question", "answer", "prediction", "outcome") if entry else ():
             lines += [Line(entry[name], t(f"column.{name}"))] if entry[name] else []
         lines += [Line(self.paths.display(entry.file), tone="muted")] if entry else []
         self._about.show(lines, from_top=True)

@@ -1,8 +1,10 @@
-"""Whether two questions ask the same thing, in English or in Korean."""
+"""Whether two questions ask the same thing, and which texts bear on one. English or Korean."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from crucible_tui.core.text import fold
 
@@ -17,6 +19,10 @@ _FILLER = frozenset(
     )
 )
 _ALIKE = 0.6
+# They tell two questions apart, but say nothing of what either is about.
+_NO_TOPIC = (
+    "how what which when who why use from into than have has next 어떻게 어떤 무엇 어느 언제"
+)
 
 
 def _stems(question: str) -> set[str]:
@@ -41,3 +47,11 @@ def _overlap(first: set[str], second: set[str]) -> float:
 def is_similar(first: str, second: str) -> bool:
     measures = (_stems, _syllable_pairs)
     return any(_overlap(measure(first), measure(second)) >= _ALIKE for measure in measures)
+
+
+def relatedness(question: str, texts: Sequence[str]) -> list[float]:
+    """For each text, 0 if it shares no word with the question. A rarer word counts for more."""
+    wanted = {stem for stem in _stems(question) - _stems(_NO_TOPIC) if len(stem) > 1}
+    shared = [{stem for stem in wanted & _stems(text) if not stem.isdigit()} for text in texts]
+    holders = Counter(stem for stems in shared for stem in stems)
+    return [sum(1 / holders[stem] for stem in sorted(stems)) for stems in shared]
