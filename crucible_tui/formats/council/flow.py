@@ -12,7 +12,8 @@ from crucible_tui.core.lane import Shape
 from crucible_tui.core.messages import Message
 from crucible_tui.core.names import by_seat
 from crucible_tui.core.prompt import Material
-from crucible_tui.core.records import Seat, Turn, in_language
+from crucible_tui.core.records import USER, Seat, Turn, in_language
+from crucible_tui.core.speech import without_support
 from crucible_tui.formats.council.citations import sources_cited
 from crucible_tui.formats.council.intake import Agenda, guard, take_in
 from crucible_tui.formats.council.options import FULL_MODES, CouncilOptions
@@ -50,7 +51,19 @@ async def run(floor: Floor) -> None:
     if full:
         duels = await floor.all_speak(council.duels(openings, arguments), needed=needed)
         history += [*shuffled(floor, duels), *planned_argument(floor, 2)]
-    await council.rule(history, 2 if full else 1)
+    held = 2 if full else 1
+    while True:
+        if not full or held >= floor.brief.kept_rounds:  # A fork's kept rounds need no ruling.
+            await council.rule(history, held)
+            # The user can come back from the verdict to correct it.
+            if not (full and (move := floor.move_after_ruling(held))):
+                return
+            if text := move.values.get("argument"):
+                phase = "correction" if held in floor.brief.arguments else "argument"
+                history.append(floor.argue(held, text, phase=phase))
+        held += 1
+        turns = await floor.all_speak(council.second_thoughts(history, held))
+        history += [*shuffled(floor, turns), *planned_argument(floor, held)]
 
 
 async def _convene(floor: Floor, options: CouncilOptions) -> Agenda:
@@ -130,7 +143,7 @@ class Council(Struct):
     def _attack(self, seat_id: str, opening: Turn, arguments: list[Turn]) -> Cue:
         floor = self.floor
         hidden = partial(without_names, names=floor.seats[opening.seat].persona.names)
-        text = hidden(unattributed(floor, opening.text))
+        text = hidden(unattributed(floor, without_support(opening.text)))
         materials = [
             Material("The question", self.agenda.restated, priority=3),
             *(
@@ -142,6 +155,18 @@ class Council(Struct):
         task = prompt(floor, "council/duel", floor.seats[seat_id], materials, words=DUEL_WORDS)
         shape = Shape(badge=True, support=True)
         return Cue("duel", 2, seat_id, task, DUEL_WORDS[1], shape, to=opening.seat)
+
+    def second_thoughts(self, history: list[Turn], round_number: int) -> list[Cue]:
+        """Each seat reads its own words and the user's, and says what that changes."""
+
+        def cue(seat: Seat) -> Cue:
+            heard = all_said(self.floor, (t for t in history if t.seat in (seat.id, USER)))
+            materials = [*self._subject(), *heard]
+            task = prompt(self.floor, "council/rebuttal", seat, materials, words=DUEL_WORDS)
+            shape = Shape(badge=True, support=True)
+            return Cue("rebuttal", round_number, seat.id, task, DUEL_WORDS[1], shape)
+
+        return [cue(seat) for seat in speakers(self.floor.seats.values())]
 
     async def rule(self, history: list[Turn], round_number: int) -> None:
         floor, mode = self.floor, self.agenda.mode

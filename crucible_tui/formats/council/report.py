@@ -60,11 +60,12 @@ class CouncilReport(DecisionReport[CouncilRuling]):
         if not (duels := {turn.seat: turn for turn in spoken if turn.phase == "duel"}):
             return super().rounds()
         sides = (seat for turn in duels.values() for seat in (turn.seat, turn.to))
-        before = [turn for turn in spoken if turn.phase not in ("duel", FOLLOWUP)]
+        before = [turn for turn in spoken if turn.round == 1 and turn.phase != FOLLOWUP]
         grouped = {
             "openings": [turn for turn in before if turn.seat in (*duels, USER)],
             "duels": [duels[seat] for seat in dict.fromkeys(sides) if seat in duels],
             "unpaired": [turn for turn in before if turn.seat not in (*duels, USER)],
+            "after_duels": [t for t in spoken if t.round > 1 and t.phase not in ("duel", FOLLOWUP)],
             "followup": [turn for turn in spoken if turn.phase == FOLLOWUP],
         }
         return {self.t(f"phase.{name}"): turns for name, turns in grouped.items() if turns}
