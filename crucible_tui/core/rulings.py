@@ -53,7 +53,7 @@ class Ruling(RulingPart):
         return cls.model_validate(others | sound_fields(cls, stored))
 
 
-class Decision(Ruling):
+class DecisionRuling(Ruling):
     """A ruling on what to do. One that was stored by an earlier release may lack any of this."""
 
     reasoning: str | None = None

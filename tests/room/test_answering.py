@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from crucible_tui.storage.session_log import read_log
-from tests.formats.test_choose import ASKED, COST, ruling
+from tests.sessions.test_choose import ASKED, COST, ruling
 from tests.support.bench import QUESTION, request_for
 
 

@@ -81,7 +81,7 @@ class Contest(Rounds):
         return [*super().subject(seat), *self.shortlist.materials(), *mine]
 
     def prompt_values(self, seat: Seat) -> dict[str, Any]:
-        return {"seat": seat.id, "is_critic": seat.id == CRITIC}
+        return {"letter": seat.id, "is_critic": seat.id == CRITIC}
 
     def one_side(self, support: Mapping[str, int]) -> Message | None:
         """One seat still believes in its own case, and every other has given up on theirs."""

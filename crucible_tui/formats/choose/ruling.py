@@ -12,7 +12,7 @@ from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
-from crucible_tui.core.rulings import Cited, Decision, Ruling, RulingPart
+from crucible_tui.core.rulings import Cited, DecisionRuling, Ruling, RulingPart
 from crucible_tui.core.text import fold, one_line
 from crucible_tui.formats.choose.options import (
     ADVOCATES,
@@ -97,7 +97,7 @@ class Rating(RulingPart):
     quote: str | None = None
 
 
-class ChooseRuling(Decision):
+class ChooseRuling(DecisionRuling):
     """A choice. The verdict is an option as the user wrote it, or NONE."""
 
     runner_up: str | None = None

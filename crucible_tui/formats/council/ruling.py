@@ -10,7 +10,7 @@ from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source
 from crucible_tui.core.records import Turn
-from crucible_tui.core.rulings import Cited, Decision, Ruling
+from crucible_tui.core.rulings import Cited, DecisionRuling, Ruling
 from crucible_tui.formats.council.seats import BENCHES
 from crucible_tui.formats.shared.cited import real_dissent, trace_to_speaker
 from crucible_tui.formats.shared.reader import JsonReader
@@ -74,7 +74,7 @@ class FullReply(JsonReply):
     review_in_days: ReviewDays
 
 
-class CouncilRuling(Decision):
+class CouncilRuling(DecisionRuling):
     """A council's ruling. The light modes fill only `verdict`, `reasoning` and, in pm, `next`."""
 
     central_duel: str | None = None

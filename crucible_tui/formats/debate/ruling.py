@@ -11,7 +11,7 @@ from crucible_tui.core.floor import Reading
 from crucible_tui.core.messages import Message
 from crucible_tui.core.quotations import Source, locate, quotable_text
 from crucible_tui.core.records import Turn
-from crucible_tui.core.rulings import Cited, Decision, Ruling, RulingPart
+from crucible_tui.core.rulings import Cited, DecisionRuling, Ruling, RulingPart
 from crucible_tui.core.speech import LABEL_TAG, LABELS
 from crucible_tui.core.text import fold
 from crucible_tui.formats.shared.cited import real_dissent, trace
@@ -79,7 +79,7 @@ class Evolution(RulingPart):
     contested: str = ""
 
 
-class DebateRuling(Decision):
+class DebateRuling(DecisionRuling):
     """A debate's ruling. It is `thin` if a yes or a no rests on too few firm points."""
 
     answer: str | None = None

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from crucible_tui.core import limits
-from crucible_tui.core.rulings import Decision
+from crucible_tui.core.rulings import DecisionRuling
 from crucible_tui.formats.shared.rounds import RoundsOptions
 from crucible_tui.views import blocks as b
 from crucible_tui.views.report import Report, Sections, bullets, prose
 
-D = TypeVar("D", bound=Decision)
+D = TypeVar("D", bound=DecisionRuling)
 
 
 class DecisionReport(Report[D]):
