@@ -2,6 +2,7 @@
 
 import pytest
 
+from crucible_tui.service.crucible import Crucible
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.mixing import as_in_the_room, makers_to_mix
 from crucible_tui.storage.config import LaneConfig
@@ -99,3 +100,9 @@ async def test_home_shows_the_mix_and_goes_to_one_model_and_back(bench):
         await visitor.send(QUESTION)
         await visitor.reaches("LiveRoom")
         assert [seat.lane for seat in visitor.app.screen.state.table] == list("acab")
+
+
+async def test_python_takes_it_as_a_keyword(bench):
+    makers(bench, "abc")
+    async with Crucible() as crucible:
+        assert crucible.plan("debate", QUESTION, mix=True).lanes == ["a", "c", "b"]

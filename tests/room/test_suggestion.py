@@ -1,0 +1,23 @@
+"""Home suggests a format that suits the question, and never switches by itself."""
+
+from msgspec.structs import replace
+
+from crucible_tui.formats.catalogue import all_formats
+
+
+async def test_a_suggestion_comes_and_goes_with_the_text_and_one_key_takes_it(bench, monkeypatch):
+    suited = replace(all_formats()["council"], suits=lambda text: "Quit" in text)
+    monkeypatch.setitem(all_formats(), "council", suited)
+    async with bench.room(size=(80, 24)) as visitor:
+        await visitor.sees("stand-in")
+        for text in ("Ship?", "prism: Quit?", "/crucible --pm --quick Quit?"):
+            visitor.app.home.question.fill("Quit?")
+            await visitor.sees("a question for Council", "Format Debate")
+            visitor.app.home.question.fill(text)
+            await visitor.until(lambda: "a question for" not in visitor.text)
+        await visitor.press("f6")
+        visitor.app.home.question.fill("Quit?")
+        await visitor.sees("a question for Council", "Format Debate")
+        await visitor.press("f6")
+        await visitor.sees("Format Council", "Quit?")
+        assert "a question for" not in visitor.text
