@@ -21,3 +21,12 @@ async def test_a_suggestion_comes_and_goes_with_the_text_and_one_key_takes_it(be
         await visitor.press("f6")
         await visitor.sees("Format Council", "Quit?")
         assert "a question for" not in visitor.text
+
+
+async def test_a_list_of_options_is_offered_choose(bench):
+    async with bench.room(size=(80, 24)) as visitor:
+        await visitor.sees("stand-in")
+        await visitor.paste("Postgres, DynamoDB or ClickHouse?")
+        await visitor.sees("f6 switches to it")
+        await visitor.press("f6")
+        assert visitor.app.home.form.request.format == "choose"
