@@ -19,7 +19,8 @@ _MOOD = (
     r"|vibes?|hunch|itch|restless|bored(?:om)?|(?:의욕|기분|느낌|열정|의지|마음|에너지)\w*"
 )
 _FILLER = (
-    r"i|i'm|it|it's|is|has|have|am|an?(?= )|the|my|some|of|to|be|about|and|but|so|there|there's|just|only"
+    r"i|i'm|it|it's|is|has|have|am|an?(?= )|the|my|some|of|to|be|about|and|but|so"
+    r"|there|there's|just|only"
     r"|really|honestly|honest|well|um+|hm+|no|new|renewed|fresh|more|again|much|yet|far|at|all|in"
     r"|particular|special|specific|concrete|changed|planned|probably|guess|gut|burst"
     r"|그냥|그저|단지|다만|아직은?|특별히|사실|솔직히|음|잘|좀|다시|더|새로운?|아무것도|별거|별건|게|건|것[은도이]?"
