@@ -19,6 +19,8 @@ letter ::= [^\x00-\x20.?!:"\\\[\]<>*#`{}|]
 word ::= letter+ | "$"? [0-9]+ "." [0-9] letter*
 first ::= [A-Z] [a-z] letter* | "A" | "I" | [\u00c0-\u1fff\u3040-\ud7a3] letter*
 sentence ::= first (" " word){4,45} [.?!]
+name ::= piece (" " piece){0,5}
+piece ::= [^\x00-\x20,;.?!:"\\\[\]<>*`{}|]+
 prose ::= sentence (" " sentence)?
 text ::= "\"" ([^\x00-\x1f"\\] | "\\" ["\\nt])* "\""
 """
@@ -101,6 +103,8 @@ class _Json:
                 return _one_of(["true", "false"])
             case "null":
                 return '"null"'
+        if "maxLength" in schema:
+            return r'"\"" name "\""'
         return "text" if "contentMediaType" in schema else r'"\"" prose "\""'
 
     def _array(self, schema: dict[str, Any], name: str) -> str:
@@ -109,6 +113,8 @@ class _Json:
             items = (
                 self.rule(one, name, slice(n, None, len(fixed))) for n, one in enumerate(fixed)
             )
-            return '"[" ' + ' ", " '.join(items) + ' "]"'
+            spare = schema.get("maxItems", 0) - len(fixed)
+            more = f' (", " {self.rule(schema["items"], name)}){{0,{spare}}}' if spare > 0 else ""
+            return '"[" ' + ' ", " '.join(items) + more + ' "]"'
         item = self.rule(schema["items"], name, slice(None))
         return f'"[" ({item} (", " {item})?)? "]"'

@@ -75,14 +75,18 @@ def _drawn(block: b.Block) -> str:
             label = f"**{escape(block.label)}** " if block.label else ""
             return f"> {label}{_line(block.shown)}\n>\n> *{escape(block.byline)}*"
         case b.Table(columns, rows):
-            texts = (
-                [title, *(": ".join(filter(None, [c.word, c.note])) for c in cells)]
-                for title, cells in rows
-            )
-            return _table(["", *columns], texts)
+            header = "| " + " | ".join(["", *map(escape, columns)]) + " |"
+            lines = [
+                f"| {escape(title)} | {' | '.join(map(_cell, cells))} |" for title, cells in rows
+            ]
+            return "\n".join([header, "|---" * (len(columns) + 1) + "|", *lines])
     lead = f"**{escape(block.lead)}**" if block.lead else ""
     words = ": ".join(filter(None, [lead, _line(block.text)]))
     return f"- {words}" if block.bullet else f"*{words}*" if block.tone else words
+
+
+def _cell(cell: b.TableCell) -> str:
+    return ": ".join(filter(None, [f"**{escape(cell.word)}**", escape(cell.note)]))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -21,13 +21,8 @@ def memo_parts(report: AnyReport) -> Sections:
     sections: Sections = report.sections(ruling) if ruling else {}
 
     def gathered(part: str) -> list[b.Block]:
-        names, blocks = [*filter(sections.get, report.in_memo.get(part, ()))], list[b.Block]()
-        for name in names:
-            # A section that is alone under its heading, or is that heading, needs no label.
-            labelled = name != part and (names[1:] or part == "why")
-            blocks += [b.Line(t.name_of("ruling", name), tone="muted")] if labelled else []
-            blocks += sections[name]
-        return blocks
+        names = filter(sections.get, report.in_memo.get(part, ()))
+        return [block for name in names for block in _labelled(name, sections[name], report)]
 
     if report.in_memo:
         marks = [report.notice(mark, "warn") for mark in (turn.faults if turn else ())]
@@ -44,6 +39,17 @@ def memo_parts(report: AnyReport) -> Sections:
         "review": [*_review(report), *gathered("review")],
         "sources": _sources(report, sections),
     }
+
+
+def _labelled(name: str, blocks: list[b.Block], report: AnyReport) -> list[b.Block]:
+    label = report.t.name_of("ruling", name)
+    match blocks:
+        case [b.Table() | b.Quotation()]:  # These say what they are.
+            return blocks
+        case [b.Prose(text) | b.Line(text, bullet=False)] if "\n" not in text and "*" not in text:
+            return [b.Line(text, label)]
+    needs_none = name == "next_steps" and not report.in_memo["next_steps"][1:]
+    return blocks if needs_none else [b.Line("", label), *blocks]
 
 
 def _review(report: AnyReport) -> list[b.Block]:

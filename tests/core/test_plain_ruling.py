@@ -25,7 +25,7 @@ def ruling_of(**reply):
 def test_each_answer_is_one_verdict(answer, verdict):
     ruling = ruling_of(reasoning="It costs too much.", answer=answer)
     assert (ruling["verdict"], ruling["reasoning"]) == (verdict, "It costs too much.")
-    assert "answer" not in ruling
+    assert ruling["answer"] is None
 
 
 @pytest.mark.parametrize("answer", ["perhaps", "", None, ["yes"]])

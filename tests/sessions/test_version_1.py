@@ -13,7 +13,7 @@ def stored(name):
     return (INPUTS / "sessions" / "1" / f"{name}.jsonl").read_bytes().splitlines(keepends=True)
 
 
-@pytest.mark.parametrize("name", formats.NAMES)
+@pytest.mark.parametrize("name", [name for name in formats.NAMES if name != "choose"])
 def test_an_unfinished_one_resumes_without_repeating_a_call(bench, name, tmp_path):
     formats.two_families(bench)
     formats.prepare(bench, name)

@@ -12,7 +12,12 @@ from crucible_tui.core.questions import Answer, Field, Form
 from crucible_tui.core.records import Seat
 from crucible_tui.core.speech import LIST_MARKER
 from crucible_tui.formats.choose.options import ChooseOptions, Shortlist
-from crucible_tui.formats.choose.ruling import ChooseReader, ShortlistReader, SmallChooseReader
+from crucible_tui.formats.choose.ruling import (
+    ChooseReader,
+    ShortlistReader,
+    SmallChooseReader,
+    SmallShortlistReader,
+)
 from crucible_tui.formats.choose.seats import (
     CRITIC,
     INTAKE_WORDS,
@@ -44,7 +49,8 @@ async def _propose(floor: Floor, criteria: list[str]) -> Shortlist:
     task = prompt(
         floor, "choose/intake", floor.seats[SYNTHESIZER], materials, has_criteria=bool(criteria)
     )
-    turn = await floor.consult(Cue("intake", 0, SYNTHESIZER, task, INTAKE_WORDS), ShortlistReader())
+    reader = SmallShortlistReader() if floor.seats[SYNTHESIZER].small else ShortlistReader()
+    turn = await floor.consult(Cue("intake", 0, SYNTHESIZER, task, INTAKE_WORDS), reader)
     found = turn.ruling or {}
     lists = {"options": found.get("options", []), "criteria": criteria or found.get("criteria", [])}
     fields = tuple(

@@ -65,6 +65,16 @@ class ShortlistReader(JsonReader[Proposal]):
             reading.faults.append(f"Give two to {len(ADVOCATES)} different options.")
 
 
+class SmallShortlistReader(ShortlistReader):
+    """For a small model, whose grammar would otherwise make each option a sentence."""
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema, name = super().schema, {"type": "string", "maxLength": LONGEST_NAME}
+        names = {"type": "array", "items": name, "minItems": 2, "maxItems": len(ADVOCATES)}
+        return schema | {"properties": {"options": names, "criteria": names}}
+
+
 class RatingReply(JsonReply):
     option: Words
     criterion: Words
