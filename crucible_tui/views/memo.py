@@ -17,7 +17,7 @@ _LONGEST_REVIEW_DAYS = 365
 
 def memo_parts(report: AnyReport) -> Sections:
     """The blocks under each of the memo's headings. Some may have none."""
-    turn, ruling, t = report.state.ruling, report.ruling, report.t
+    turn, ruling = report.state.ruling, report.ruling
     sections: Sections = report.sections(ruling) if ruling else {}
 
     def gathered(part: str) -> list[b.Block]:

@@ -173,7 +173,8 @@ def result_of(report: AnyReport) -> Result:
         "format": state.brief.format,
         "status": state.status,
         "language": state.brief.language,
-        "question": state.question,
+        # As it was asked. A council's restatement is in its `intake`.
+        "question": state.brief.question or state.question,
         "seats": seats_as_data(state.table),
         "context": [file.name for file in state.brief.context],
         "turns": [turn_result(turn, t) for turn in state.spoken()],

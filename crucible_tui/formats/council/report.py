@@ -18,7 +18,7 @@ class CouncilReport(DecisionReport[CouncilRuling]):
     ruling_model = CouncilRuling
     hues = {"PROCEED": "green", "KILL": "red", "REFRAME": "amber", "SHELVE": "violet"}
     warnings = ("duel_off",)
-    remarks = ("restated", "bench")
+    remarks = ("first_asked", "bench")
     beside = ("prediction",)
     in_memo = {
         "why": ("crux",),

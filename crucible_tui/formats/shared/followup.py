@@ -27,7 +27,7 @@ async def follow_up(floor: Floor, report: AnyReport, seat_id: str, question: str
         and (seat.rules or turn.seat in (seat_id, "user") or turn.round == state.last_round)
     ]
     materials = [
-        *background(floor, state.question),
+        *background(floor, state.brief.question or state.question),
         *report.material(seat_id),
         *all_said(floor, heard),
     ]
