@@ -10,7 +10,7 @@ from tests.support.bench import QUESTION
 
 
 def _convene(screen):
-    for title in ("Is this the question", "Before the council sits"):
+    for title in ("Is this the question", "Before the council starts"):
         screen.shows(title)
         screen.wait(1)
         screen.type("\r")

@@ -98,7 +98,7 @@ def test_a_red_build_goes_back_once_with_its_first_forty_lines(scene, bench):
     assert verdicts(result) == ["PASS", "PASS"]
     sent = bench.prompt("loop/work/2/executor")
     assert "line 1;" in sent and "line 40;" in sent and "line 41;" not in sent
-    assert "Verdict: BUILD FAILED" in bench.run("replay", "--plain").out
+    assert "Verdict: CHECKS FAILED" in bench.run("replay", "--plain").out
     scene.assert_untouched()
 
 

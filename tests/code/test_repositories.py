@@ -116,4 +116,4 @@ def test_a_verify_that_reaches_the_checkout_is_unverified(move, scene, tmp_path)
     result = scene.run(move, verify=f"test -f {tmp_path}/alias/cart.py")
     assert outcome(result)[:3] == (0, "pass", None)
     assert "may have tested cart.py in your checkout" in result.err
-    assert "no verify command" not in scene.bench.run("export").out
+    assert "no check command" not in scene.bench.run("export").out

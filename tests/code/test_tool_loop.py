@@ -104,7 +104,7 @@ def test_at_a_limit_the_work_so_far_is_judged(limit, calls, scene, bench):
     bench.script("/work/", text=edit())
     result = scene.run("loop", "--max-cost", "1000", *limit)
     assert bench.asked.count(WORK) == calls and result.turn(WORK)["status"] == "truncated"
-    assert result.data["stop"] == "pass" and "tool loop's limit" in result.err
+    assert result.data["stop"] == "pass" and "stopped at the limit of" in result.err
 
 
 def test_a_turn_that_fails_halfway_goes_on_from_its_last_step(either_way, scene, bench):

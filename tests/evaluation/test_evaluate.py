@@ -89,7 +89,7 @@ def test_the_budget_covers_the_whole_run(bench, evaluate):
     result = evaluate("--json", "--budget", 1.6 * one)
     assert (result.status, result.data["questions"]) == (1, 1)
     assert one < result.data["usage"]["cost_usd"] <= 1.6 * one
-    assert "could pass the budget" in result.err
+    assert "could exceed the budget" in result.err
     assert "questions finished: 0 of 3" in evaluate("--budget", "0").out
 
 

@@ -36,7 +36,7 @@ def test_a_quotation_has_its_page_and_an_invented_figure_is_marked(bench):
     assert "real: offer.pdf, page 2. Given as FACT, but not in the user's material: 12%" in told
     assert "pictures are not read: offer.pdf (page 3)" in result.err
     shown = bench.run("replay", "--plain").out
-    assert "It rests on: offer.pdf, page 2" in shown and "not in the material: 12%" in shown
+    assert "Based on: offer.pdf, page 2" in shown and "not in the material: 12%" in shown
 
 
 def test_a_folder_is_read_but_for_what_is_named_as_left_out(bench):
@@ -118,7 +118,7 @@ def test_a_seat_looks_a_passage_up_and_the_log_keeps_it(bench, native):
     assert not result.turn("debate/opening/1/optimist")["quotes"][0]["verified"]
     assert result.data["usage"]["calls"] == len(bench.asked) == 5
     assert "Passage of notes/log.txt" in bench.prompt("debate/verdict/1/synthesizer")
-    assert "No seat saw any part of: notes/other.txt" in bench.run("replay", "--plain").out
+    assert "No speaker saw any part of: notes/other.txt" in bench.run("replay", "--plain").out
     for kind in ("md", "html", "json", "session"):
         exported = bench.run("export", "--to", kind).out
         assert RENEWAL in exported and "on day 2999" not in exported

@@ -118,7 +118,7 @@ def test_a_fault_is_named_and_resume_finishes(
     if cause := CAUSES[fault]:
         goes_on = victim == "speaker" and name not in ("loop", "relay")
         assert result.status == (0 if goes_on else 1), result.err
-        assert any(f"Lane {lane}: {cause}" in result.err for lane in ("lab", "other"))
+        assert any(f"Model {lane}: {cause}" in result.err for lane in ("lab", "other"))
         tries = max(map(hit.count, hit))
         assert tries > 2 if fault == "429" else tries == (1 if fault == "401" else 2)
         answered = {asked for asked in bench.asked if asked not in hit}

@@ -55,7 +55,7 @@ def test_a_default_session_finishes_on_5_requests_and_8000_tokens_a_minute(bench
     check_whole(result)
     assert len(provider.accepted) == len({request.turn for request in provider.accepted})
     assert result.err.count("allows 8,000 tokens a minute") == 1
-    assert "Lane lab is paused at its rate limit" in result.err
+    assert "Model lab is paused at its rate limit" in result.err
 
 
 @pytest.mark.parametrize("kind", ["window", "credit", "reply"])
@@ -78,7 +78,7 @@ def test_a_prompt_past_a_learnt_limit_is_shortened_visibly(bench, times_our_coun
     Path("notes.md").write_text("Billing costs us a great deal.\n" * 2000)
     result = quick(bench, "--context", "notes.md")
     check_whole(result)
-    assert "Shortened to fit the context window of lane lab: " in result.err
+    assert "Shortened to fit the context window of model lab: " in result.err
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ async def test_the_panes_say_what_is_waited_for(bench, monkeypatch):
     pace.CLOCK.sleep = lambda seconds: after(over, lambda: sleep(seconds))
     refusing(bench, at_first(3, 429, GEMINI))
     async with bench.room(request_for(question=QUESTION), (160, 40)) as visitor:
-        await visitor.until(lambda: visitor.text.count("Lane lab is starting.") == 3)
+        await visitor.until(lambda: visitor.text.count("Model lab is starting.") == 3)
         loaded.set()
         await visitor.until(lambda: visitor.text.count("is paused at its rate limit") == 3)
         assert visitor.text.count("paused for ") == 3
@@ -202,4 +202,4 @@ def test_a_slow_start_is_said_once_without_the_room(bench, monkeypatch):
 
     monkeypatch.setattr("crucible_tui.engine.waits._SLOW_START", 0)
     monkeypatch.setattr(DirectLane, "ready", slowly)
-    assert quick(bench).err.count("Lane lab is starting.") == 1
+    assert quick(bench).err.count("Model lab is starting.") == 1

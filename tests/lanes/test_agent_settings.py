@@ -95,8 +95,8 @@ def test_only_an_agent_with_no_speaking_settings_is_announced(bench):
     lanes = f"[lanes.loose]\n{says}\n[lanes.held]\n{says}\nspeaking = {{}}\n"
     bench.configure(more=lanes + '[tiers]\nmid = "lab"\nstrong = "lab"')
     result = bench.debate("--mode", "quick", "--seat", "critic=loose", "--seat", "optimist=held")
-    assert result.err.count("can't be held to speaking") == 1
-    assert "Lane loose can't be held" in result.err
+    assert result.err.count("can't be limited to speaking") == 1
+    assert "Model loose can't be limited" in result.err
 
 
 async def test_the_sessions_mode_is_chosen_and_one_that_is_not_offered_is_a_fault(tmp_path):

@@ -44,7 +44,7 @@ def test_a_new_user_is_told_what_will_be_used_and_what_to_add(bench, vault, monk
     vault.priority = 0
     result = bench.run("doctor", "--ping")
     assert result.status == 0
-    for words in ("→ embedded", "2,500 MB", "ANTHROPIC_API_KEY", "two model makers", "git was not"):
+    for words in ("→ embedded", "2,500 MB", "ANTHROPIC_API_KEY", "from two makers", "git was not"):
         assert words in result.out
     assert "no system keyring" in result.out and "embedded was not called" in result.out
     assert not list(bench.home.iterdir())
@@ -60,7 +60,7 @@ def test_doctor_shows_seats_tiers_and_cost_and_calls_nothing(bench, tmp_path):
     assert (result.status, result.data["seats"]) == (0, announced["seats"])
     assert result.data["tiers"] == {"fast": "lab", "mid": "lab", "strong": "big"}
     assert result.data["estimate"] == pytest.approx(announced["estimate"], rel=0.05)
-    assert "values.md" in texts(result, "ok") and "A panel can sit" in texts(result, "ok")
+    assert "values.md" in texts(result, "ok") and "A panel is possible" in texts(result, "ok")
     assert "Set the environment variable ANTHROPIC_API_KEY" in texts(result, "missing")
     assert (bench.asked, agent.calls) == ([], [])
 
@@ -68,7 +68,7 @@ def test_doctor_shows_seats_tiers_and_cost_and_calls_nothing(bench, tmp_path):
 def test_a_lane_whose_model_file_is_gone_is_no_second_family(bench):
     bench.configure(more='[lanes.tiny]\nembedded = "gone.gguf"')
     missing = texts(bench.run("doctor", "--json"), "missing")
-    assert "gone.gguf" in missing and "two model makers" in missing
+    assert "gone.gguf" in missing and "from two makers" in missing
 
 
 def test_a_debate_that_cannot_start_is_a_fault(bench):
@@ -119,7 +119,7 @@ def test_ping_calls_each_lane_once_and_names_those_that_fail(bench, tmp_path):
     bench.configure(more=tables + KEYLESS)
     result = bench.run("doctor", "--ping", "--json")
     assert (result.status, len(bench.asked), len(good.calls), len(out.calls)) == (1, 1, 1, 1)
-    assert all(f"Lane {name} answered" in texts(result, "ok") for name in ("lab", "good"))
+    assert all(f"Model {name} answered" in texts(result, "ok") for name in ("lab", "good"))
     for words in (
         "out: the agent is not logged in",
         "mute: the reply was empty",

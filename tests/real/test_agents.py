@@ -86,7 +86,7 @@ def test_it_speaks(name, play):
     result = play(speak, name)
     turn = turn_of(result, "critic")
     assert (turn["status"], turn["text"]) == ("done", SPEECH), turn
-    assert result["ruling"] and "can't be held" not in result["told"]
+    assert result["ruling"] and "can't be limited" not in result["told"]
 
 
 def write_as_a_speaker(name):

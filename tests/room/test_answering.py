@@ -21,7 +21,7 @@ async def test_a_choice_from_its_options_to_a_corrected_verdict(bench):
         await user.send("\n- ClickHouse")
         await user.sees("2 questions for you", "Who is on call?")
         await user.press("f8")
-        await user.sees("Send and hear a round")
+        await user.sees("Send and run a round")
         await user.press("tab")
         await user.send("Two thousand a month.")
         await user.sees("Round 2", "Your move")

@@ -60,7 +60,7 @@ async def test_a_review_s_blockers_become_a_loop_s_rubric(bench):
         assert Path("auth.py").read_text() == reviewing.AFTER
         await visitor.press("enter")
         await visitor.sees("applied")
-    assert "1. This is mended: Bind the address" in bench.prompt("loop/verdict/1/judge")
+    assert "1. This is fixed: Bind the address" in bench.prompt("loop/verdict/1/judge")
     assert Path("auth.py").read_text() == reviewing.BEFORE
 
 
@@ -70,7 +70,7 @@ async def test_the_wizard_will_not_seat_one_family_on_both_sides(bench):
         await dialog(visitor, "wizard_move")
         await visitor.send("Add tax")
         await dialog(visitor, "wizard_roster")
-        await visitor.sees("another family")
+        await visitor.sees("another maker")
         await visitor.press("enter")
         await dialog(visitor, "wizard_roster")
     assert bench.asked == []
@@ -82,8 +82,8 @@ async def test_a_red_attempt_picked_in_a_forge_is_not_offered_and_a_green_one_is
     async with bench.room(order) as visitor:
         await dialog(visitor, "cost")
         await visitor.press("enter")
-        for standing in ("green for Attempt 1", "red for Attempt 2", "green for Attempt 3"):
-            await visitor.sees(f"Verify is {standing}")
+        for standing in ("passed for Attempt 1", "failed for Attempt 2", "passed for Attempt 3"):
+            await visitor.sees(f"Checks {standing}")
             visitor.app.screen.query_one("Choice").focus()
             await visitor.press(*([] if "3" in standing else ["right"]), "enter")
         await at_rest(visitor, "ApplyDialog")

@@ -172,7 +172,7 @@ async def test_theme_and_language_switch_live_and_are_remembered(bench):
             await visitor.sees(choice)
             await visitor.send(choice)
             await visitor.reaches("Home")
-        await visitor.sees("무엇을 결정하려 하나요?")
+        await visitor.sees("어떤 결정을 앞두고 있나요?")
     async with bench.room() as visitor:
         assert (visitor.app.colours.name, visitor.app.t.language) == ("paper", "ko")
     assert (bench.home / "config.toml").read_bytes() == config
@@ -202,4 +202,4 @@ async def test_an_agent_that_cannot_be_held_to_speaking_is_named_above_the_panes
     lane = '[lanes.loose]\ncommand = ["echo", "Keep it outside."]\n'
     bench.configure(more=lane + '[seats]\ncritic = "loose"\n[tiers]\nmid = "lab"\nstrong = "lab"')
     async with bench.room(ASKED) as visitor:
-        await visitor.sees("Lane loose can't be held to speaking")
+        await visitor.sees("Model loose can't be limited to speaking")

@@ -13,7 +13,7 @@ PAST_THE_GUARD = 1.0
 def test_a_korean_debate_goes_from_question_to_logged_decision(bench, terminal, size):
     story.tell(bench, "ko")
     screen = terminal(*size, "--lang", "ko")
-    screen.type("\x1b[0;;50504:45397:54616:49464:50836u", after="무엇을 결정하려")
+    screen.type("\x1b[0;;50504:45397:54616:49464:50836u", after="어떤 결정을")
     screen.type(f". {story.QUESTIONS['ko']} 토론해 주세요\r", after="안녕하세요")
     screen.type(story.ARGUMENTS["ko"] + "\r", after="내 차례입니다")
     screen.type("\x12", after="실용주의자 입장 변경")

@@ -76,5 +76,5 @@ def test_the_answer_is_the_headline_and_a_ruling_without_one_stands(bench):
     advice = {"answer": "Wait a year.", "crux": "Volume.", "next_steps": "Ask for a discount."}
     bench.script("verdict", json=plain | advice)
     out = bench.run("debate", "Should we move billing in-house?", "--mode", "quick").out
-    assert "Verdict: CONDITIONAL — Wait a year.\n\nWhat it turns on:\n\nVolume." in out
+    assert "Verdict: CONDITIONAL — Wait a year.\n\nThe deciding question:\n\nVolume." in out
     assert "- Ask for a discount." in bench.run("export", "--to", "memo").out

@@ -140,7 +140,7 @@ def test_a_take_that_skips_what_it_owes_is_pointed_out(bench):
     bench.script("opening/1/contrarian", text=take)
     result = council(bench, "--quick")
     assert result.turn("council/opening/1/contrarian")["skipped"] == ["If it falls"]
-    assert told(result, "Contrarian did not deliver: If it falls")
+    assert told(result, "Contrarian's answer is missing: If it falls")
     assert "contrarian skipped what it owed: If it falls" in bench.prompt("council/verdict/1/chair")
 
 
@@ -152,7 +152,9 @@ def test_the_guardrail_informs_the_user_and_the_chair_and_never_refuses(bench):
         bench, "--existential", *answers, question="회사 그만두고 창업하는 게 맞을까요?"
     )
     assert second.status == 0 and not told(second, "within 14 days")
-    assert told(second, "similar question was ruled PROCEED") and told(second, "number 2 in 90")
+    assert told(second, "similar question got the verdict PROCEED") and told(
+        second, "number 2 in 90"
+    )
     prompt = bench.prompt("council/verdict/2/chair")
     assert all(words in prompt for words in ("Call ten customers", "A term sheet", "days ago"))
 
@@ -208,7 +210,7 @@ def test_the_transcript_is_dated_keeps_hangul_and_never_overwrites(bench):
         "stand-in",
         "Openings",
         "Duels",
-        "Unpaired",
+        "Other speakers",
         "PROCEED",
     ):
         assert part in text

@@ -68,8 +68,8 @@ def test_giving_ground_is_noticed_and_needs_a_real_quotation(bench):
     bench.script("rebuttal/2/critic", text="[SHIFTED]\n> nobody ever said this\n\nFine.")
     result = bench.debate("--rounds", "2")
     assert result.data["notices"] == [
-        "Critic shifted in round 2.",
-        "Critic moved without a cited reason in round 2.",
+        "Critic changed position in round 2.",
+        "Critic changed position without quoting a reason in round 2.",
     ]
     assert "✗ unverified quotation" in bench.run("resume", "--plain").out
 
@@ -87,13 +87,13 @@ def test_a_fault_is_retried_once_and_then_is_a_named_gap(bench, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "mend"), [("401", "API key"), ("402", "credit"), ("404", "model name")]
+    ("fault", "mend"), [("401", "API key"), ("402", "credit"), ("404", "name and url")]
 )
 def test_a_refused_ruling_keeps_the_speeches_and_can_be_resumed(bench, fault, mend):
     bench.script("verdict", fault=fault, times=1)
     result = bench.debate("--mode", "quick")
     assert (result.status, result.data["ruling"], len(result.data["turns"])) == (1, None, 3)
-    assert all(word in result.err for word in ("Lane lab", fault, mend, "crucible resume"))
+    assert all(word in result.err for word in ("Model lab", fault, mend, "crucible resume"))
     assert bench.run("resume", "--json").data["ruling"]["verdict"] == "CONDITIONAL"
     assert len(bench.asked) == 5
 
@@ -132,7 +132,7 @@ def test_two_answers_with_no_verdict_give_uncertain_in_its_own_words(bench, quic
         "UNCERTAIN",
         "I would rather not say.",
     )
-    assert any("No verdict could be read" in notice for notice in data["notices"])
+    assert any("no readable verdict" in notice for notice in data["notices"])
 
 
 def test_a_readable_verdict_stands_with_its_faults(bench, quick):
@@ -236,7 +236,7 @@ def test_an_either_or_question_says_which_option_is_meant(bench):
         ([QUESTION, "--argue", "@critik no"], "critic"),
         ([QUESTION, "--model", "lap"], "lab"),
         ([QUESTION, "--model", "anthropic/claude-sonnet-4-6"], "ANTHROPIC_API_KEY"),
-        ([QUESTION, "--seat", "critic"], "SEAT=LANE"),
+        ([QUESTION, "--seat", "critic"], "SPEAKER=MODEL"),
         ([QUESTION, "--budget", "nan"], "--budget"),
         ([QUESTION, "--context", "gone.md"], "gone.md"),
         ([QUESTION, "--lang", "xx"], "en, ko"),

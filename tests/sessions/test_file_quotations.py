@@ -69,4 +69,4 @@ async def test_enter_opens_the_file_at_the_line_in_the_room_and_in_replay(bench,
     async with bench.room(first=lambda launcher: launcher.replay_saved("sent.jsonl")) as visitor:
         await visitor.reaches("Replay")
         await visitor.press("enter")
-        await visitor.sees("does not hold its text")
+        await visitor.sees("but not its text")

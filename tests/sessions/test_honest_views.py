@@ -42,10 +42,10 @@ async def test_the_room_shows_both(bench):
         await visitor.press("ctrl+n")
         await visitor.reaches("DecisionDialog")
         await visitor.press("escape")
-        await visitor.sees(SAID, "disagrees with the speaker's own support number: Critic")
+        await visitor.sees(SAID, "doesn't match the support score: Critic")
         assert TWISTED not in visitor.text
         await visitor.press("escape")
-        await visitor.sees(SAID, "support went from 30 to 80")
+        await visitor.sees(SAID, "which went from 30 to 80")
         assert TWISTED not in visitor.text
 
 

@@ -80,7 +80,7 @@ def test_sessions_without_a_ruling_or_a_ruling_seat(locales):
     unruled = Page(
         as_html(report_of(state_of([seat("a"), seat("j", rules=True)], []), locales["en"]))
     )
-    assert "Verdict No ruling" in unruled.text
+    assert "Verdict No verdict" in unruled.text
     assert "svg" not in unruled.tags
 
 
