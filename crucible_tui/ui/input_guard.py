@@ -10,6 +10,7 @@ from textual.app import App
 from textual.screen import Screen
 
 from crucible_tui.ui.dialogs.base import Dialog
+from crucible_tui.ui.keys import as_on_the_latin_layout
 
 
 class InputGuard:
@@ -32,6 +33,7 @@ class InputGuard:
         if key.is_forwarded:
             return self._meant_for.get(key, screen) is screen
         self._meant_for[key] = screen
+        key.key = as_on_the_latin_layout(key.key)
         return not (isinstance(screen, Dialog) and screen.swallows(key))
 
     def _admits_press(self, press: events.MouseDown, screen: Screen[Any]) -> bool:

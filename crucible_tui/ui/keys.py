@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.text import nearest
 from crucible_tui.ui.textual_internals import key_name
 
+# A key means one thing on every screen, and leaves a text box its editing keys.
 DEFAULT_KEYS = {
     "app.help": "f1 ?",
     "app.commands": "ctrl+p",
@@ -30,15 +32,15 @@ DEFAULT_KEYS = {
     "view.right": "right",
     "home.start": "",
     "home.format": "ctrl+f",
-    "home.mode": "ctrl+t",
+    "home.mode": "f10",
     "home.seats": "f4",
     "home.model": "f3",
     "home.library": "ctrl+l",
     "home.journal": "ctrl+o",
-    "home.settings": "f2",
+    "home.settings": "f12",
     "home.sample": "",
     "home.attachments": "f5",
-    "home.suggested": "f6",
+    "home.suggested": "ctrl+b",
     "replay.next": "right l",
     "replay.previous": "left h",
     "replay.play": "space",
@@ -65,15 +67,16 @@ DEFAULT_KEYS = {
     "replay.notices": "f2",
     "replay.leave": "q escape",
     "library.open": "enter",
-    "library.resume": "ctrl+r",
-    "library.fork": "ctrl+f",
-    "library.export": "ctrl+e",
-    "library.delete": "ctrl+d",
-    "library.format": "ctrl+t",
+    "library.list": "tab",
+    "library.resume": "r",
+    "library.fork": "f",
+    "library.export": "e",
+    "library.delete": "delete D",
+    "library.format": "ctrl+f",
     "library.leave": "escape",
-    "journal.record": "enter r",
+    "journal.record": "enter",
     "journal.leave": "escape q",
-    "settings.key": "k",
+    "settings.key": "i",
     "settings.leave": "escape q",
     "compare.leave": "escape q backspace",
     "room.next_round": "ctrl+n",
@@ -86,9 +89,9 @@ DEFAULT_KEYS = {
     "room.retry": "f9",
     "room.change_lane": "f3",
     "room.pane": "tab",
-    "room.zoom": "z f4",
-    "room.earlier": "[ ctrl+b",
-    "room.later": "] ctrl+f",
+    "room.zoom": "z alt+z",
+    "room.earlier": "[ alt+up",
+    "room.later": "] alt+down",
     "room.copy": "y",
     "room.notices": "f2",
     "room.code": "d",
@@ -98,15 +101,15 @@ DEFAULT_KEYS = {
     "verdict.answer": "f8",
     "verdict.transcript": "t ctrl+t",
     "verdict.log": "l",
-    "verdict.another_round": "n ctrl+n",
+    "verdict.another_round": "ctrl+n",
     "verdict.copy": "y",
     "verdict.export": "e",
-    "verdict.apply": "p",
+    "verdict.apply": "m",
     "verdict.fix": "x",
-    "verdict.again": "r",
+    "verdict.again": "o",
     "verdict.code": "d",
     "verdict.last_word": "w",
-    "verdict.compare": "c",
+    "verdict.compare": "s",
     "verdict.fork": "f",
     "verdict.back": "escape backspace",
     "verdict.leave": "q",
@@ -129,6 +132,7 @@ _JAMO = dict(
         strict=True,
     )
 )
+_LETTERS = {jamo: letter.lower() for letter, jamo in _JAMO.items()}
 _SIGNS = {"escape": "esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "backspace": "⌫"}
 _NAMED = {key.value for key in Keys} | {"space"}
 
@@ -159,22 +163,36 @@ class Keymap:
 
     def bindings(self, action: str) -> list[Binding]:
         method = action.partition(".")[2]
-        # These come before the keys of the focused widget, which has uses for arrows and ctrl+e.
-        first = action.startswith(("app.", "home.", "replay.", "library."))
         return [
-            Binding(
-                key,
-                method,
-                id=action,
-                priority=first and not (action.startswith(("app.", "home.")) and _types(key)),
-            )
+            Binding(key, method, id=action, priority=_comes_first(action, key))
             for key in self.keys(action)
         ]
 
     def shown(self, action: str, *, typing: bool = False) -> list[str]:
-        """The keys as they are written on screen; while `typing`, only those that type nothing."""
-        keys = [key for key in self._keys[action] if not (typing and _types(key))]
-        return [_SIGNS.get(key, key).replace("ctrl+", "^") for key in keys]
+        """The keys as they are written on screen; while `typing`, only those that edit nothing."""
+        keys = [key for key in self._keys[action] if not (typing and _edits(key))]
+        return [re.sub(r"\w+$", _sign, key).replace("ctrl+", "^") for key in keys]
+
+
+def as_on_the_latin_layout(key: str) -> str:
+    """Ctrl or Alt with a jamo is that key with its letter."""
+    held, _, last = key.rpartition("+")
+    return f"{held}+{_LETTERS[last]}" if held and last in _LETTERS else key
+
+
+def _comes_first(action: str, key: str) -> bool:
+    """Whether the action gets the key before the focused widget, which may have a use for it."""
+    if action.startswith("replay.") or key.startswith("alt+"):
+        return True
+    return action.startswith(("app.", "home.", "library.", "room.page_")) and not _edits(key)
+
+
+def _sign(name: re.Match[str]) -> str:
+    return _SIGNS.get(name[0], name[0])
+
+
+def _edits(key: str) -> bool:
+    return key == "delete" or _types(key)
 
 
 def _spelling(key: str) -> str:

@@ -117,6 +117,6 @@ def test_no_context_keeps_a_judge_out_of_the_repository_whatever_is_attached(ben
 async def test_reviewing_again_keeps_no_context(bench, shop):
     async with bench.room(request_for("review", "HEAD", rounds=1, no_context=True)) as visitor:
         await visitor.reaches("VerdictScreen")
-        await visitor.press("r")
+        await visitor.press("o")
         await visitor.until(lambda: bench.asked.count("review/verdict/1/judge") == 2)
     assert not any(request.body.get("tools") for request in bench.provider.requests)

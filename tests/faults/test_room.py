@@ -121,7 +121,7 @@ async def test_a_flood_of_one_character_pieces_can_be_scrolled_stopped_and_left(
         await visitor.sees("line 0000")
         await visitor.press("ctrl+s")
         await visitor.sees("Your move")
-        await visitor.press("ctrl+t")
+        await visitor.press("f9")
         await visitor.until(lambda: len(bench.asked) == 4)
         await visitor.press("ctrl+q", "ctrl+q")
         await visitor.until(lambda: visitor.app._exit)

@@ -13,7 +13,7 @@ async def test_an_outcome_is_recorded_in_the_journal(bench, layout):
         await visitor.sees("Due for review", "Busan")
         await visitor.press("ctrl+o")
         await visitor.sees("ambiguous")
-        await visitor.press(layout.get("r", "r"))
+        await visitor.press("enter")
         await visitor.send("Nobody applied.")
         await visitor.sees("can't be empty: Accuracy")
         await visitor.press("right", "left", "enter")

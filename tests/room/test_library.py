@@ -15,12 +15,12 @@ async def test_the_library_filters_in_korean_opens_resumes_and_deletes(bench):
         await visitor.until(lambda: "Lisbon" not in visitor.text)
         await visitor.press("enter")
         await visitor.sees("Replay 6/8")
-        await visitor.press("q", "ctrl+d", "enter")
+        await visitor.press("q", "tab", "delete", "enter")
         assert len(bench.logs) == 2
-        await visitor.press("ctrl+d", "right", "enter")
+        await visitor.press("delete", "right", "enter")
         await visitor.sees("No session matches")
-        await visitor.press("backspace", "backspace")
+        await visitor.press("tab", "backspace", "backspace")
         await visitor.sees("Lisbon")
-        await visitor.press("ctrl+r")
+        await visitor.press("tab", "r")
         await visitor.reaches("DecisionDialog")
     assert len(bench.logs) == 1

@@ -47,7 +47,7 @@ async def test_a_round_can_be_stopped_and_one_seat_retried(bench):
         await visitor.until(lambda: visitor.text.count("Opening") == 2 and "xxx" in visitor.text)
         await visitor.press("ctrl+s")
         await visitor.sees("Stopped by you", "Your move")
-        await visitor.press("ctrl+t")
+        await visitor.press("f9")
         await visitor.until(lambda: visitor.text.count("Opening") == 3)
     assert len(bench.asked) == 4
 
@@ -58,7 +58,7 @@ async def test_an_argument_typed_during_a_round_goes_in_when_it_ends(bench):
         await visitor.reaches("LiveRoom")
         await visitor.send("@critic the budget is zero")
         await your_move(visitor, 2)
-        await visitor.press("ctrl+b")
+        await visitor.press("alt+up")
         await visitor.sees("Round 1", "Opening")
     assert "the budget is zero" in bench.prompt("debate/rebuttal/2/critic")
 
@@ -114,7 +114,7 @@ async def test_from_the_verdict_one_can_log_ask_and_argue_on(bench):
         await visitor.until(lambda: not visitor.app.screen.busy)
         await visitor.press("ctrl+r")
         await visitor.reaches("VerdictScreen")
-        await visitor.press("n")
+        await visitor.press("ctrl+n")
         await visitor.sees("Your move")
         await visitor.send("One more thing to weigh")
         await visitor.reaches("VerdictScreen")

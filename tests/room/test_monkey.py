@@ -32,7 +32,7 @@ PLACES = {
     "replay": (None, ["ctrl+l", "enter"], "Replay"),
     "library": (None, ["ctrl+l"], "LibraryScreen"),
     "journal": (None, ["ctrl+o"], "JournalScreen"),
-    "settings": (None, ["f2"], "SettingsScreen"),
+    "settings": (None, ["f12"], "SettingsScreen"),
 }
 KEYS = (*["enter"] * 4, "escape", "tab", "shift+tab", "space", "up", "down", "left", "right")
 TEXTS = (QUESTION, "@critic 왜 안 되나요", "a[b] list[int] [i x [", "two\nlines")

@@ -15,11 +15,11 @@ REPEATS = [
     (JOURNAL, "escape", []),
     ([*JOURNAL, "enter"], "escape", ["JournalScreen"]),
     ([], "ctrl+p", ["Picker"]),
-    (["f2"], "enter", ["SettingsScreen", "Picker"]),
-    (["f2"], "k", ["SettingsScreen", "KeyDialog"]),
+    (["f12"], "enter", ["SettingsScreen", "Picker"]),
+    (["f12"], "i", ["SettingsScreen", "KeyDialog"]),
     (LIBRARY, "enter", ["LibraryScreen", "Replay"]),
-    (LIBRARY, "ctrl+f", ["LibraryScreen", "ForkDialog"]),
-    (LIBRARY, "ctrl+d", ["LibraryScreen", "FormDialog"]),
+    ([*LIBRARY, "tab"], "f", ["LibraryScreen", "ForkDialog"]),
+    ([*LIBRARY, "tab"], "delete", ["LibraryScreen", "FormDialog"]),
     ([*REPLAY, "v"], "e", ["LibraryScreen", "Replay", "VerdictScreen", "ExportDialog"]),
     ([*REPLAY, "v"], "q", ["LibraryScreen"]),
 ]
@@ -78,7 +78,7 @@ async def test_the_palette_opens_again_after_it_was_closed_from_below(bench):
 
 async def test_a_dialog_whose_work_ends_under_the_help_closes_afterwards(bench):
     async with bench.room() as visitor:
-        await visitor.press("f2", "k")
+        await visitor.press("f12", "i")
         await visitor.reaches("KeyDialog")
         dialog = visitor.app.screen
         await visitor.press("f1")
@@ -103,7 +103,7 @@ async def test_a_click_on_an_option_that_was_just_filtered_out_does_nothing(benc
 
 async def test_quitting_while_a_screen_closes_and_keys_come_is_no_crash(bench):
     async with bench.room() as visitor:
-        await visitor.press("f2")
+        await visitor.press("f12")
         await visitor.reaches("SettingsScreen")
         leaving = asyncio.create_task(visitor.app.launcher.leave())
         await asyncio.sleep(0)

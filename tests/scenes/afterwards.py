@@ -35,10 +35,10 @@ async def afterwards(bench, language, size):
     async with bench.room(size=size, language=language) as visitor:
         await visitor.sees("2026-03-02", "2025-11-03")
         yield "home-with-history", visitor
-        await visitor.press("f2")
+        await visitor.press("f12")
         await visitor.sees("demo-c")
         yield "settings", visitor
-        await visitor.press("k")
+        await visitor.press("i")
         yield "key", visitor
         await visitor.press("escape", "escape", "ctrl+o")
         await visitor.sees("2025-06-02")
@@ -48,7 +48,7 @@ async def afterwards(bench, language, size):
         await visitor.press("escape", "escape", "ctrl+l")
         await visitor.sees("2026-03-02")
         yield "library", visitor
-        await visitor.press("ctrl+d")
+        await visitor.press("tab", "delete")
         await dialog(visitor, "delete")
         yield "delete", visitor
         await visitor.press("escape", "enter")

@@ -71,13 +71,13 @@ async def test_what_a_stranger_s_review_names_is_sent_only_after_a_yes(bench, tm
         await visitor.reaches("Replay")
         await visitor.press("v")
         await visitor.reaches("VerdictScreen")
-        await visitor.press("r")
+        await visitor.press("o")
         await visitor.until(lambda: visitor.at != "VerdictScreen")
         assert "~/diary.txt" in visitor.text and len(bench.asked) == before
         await visitor.press("enter")
         await visitor.reaches("VerdictScreen")
         assert len(bench.asked) == before
-        await visitor.press("r")
+        await visitor.press("o")
         await dialog(visitor, "foreign")
         await visitor.press("right", "enter")
         await visitor.until(lambda: len(bench.asked) > before)

@@ -49,8 +49,8 @@ def session_line(part: RoomNode, entry: SessionSummary, width: int) -> Text:
 class LibraryScreen(Page):
     AUTO_FOCUS = "Input"
     ACTIONS = (
-        *("library.open", "library.resume", "library.fork", "library.export", "library.delete"),
-        *("library.leave", "library.format"),
+        *("library.open", "library.list", "library.resume", "library.fork", "library.export"),
+        *("library.delete", "library.leave", "library.format"),
     )
     BINDINGS = [
         Binding(key, f"move({by})", priority=True)
@@ -59,10 +59,10 @@ class LibraryScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._filter, self._kind = Input(compact=True), Choice("", [], "")
+        self._filter, self._kind = Input(compact=True, select_on_focus=False), Choice("", [], "")
         self.rows = Rows(lambda entry, width: session_line(self, entry, width))
         self._about = BlockView(classes="about")
-        self.rows.can_focus = self._about.can_focus = self._filter.cursor_blink = False
+        self._kind.can_focus = self._about.can_focus = self._filter.cursor_blink = False
         self._limit, self._loaded = _AT_A_TIME, False
 
     def compose(self) -> ComposeResult:
@@ -121,7 +121,16 @@ class LibraryScreen(Page):
         entry = self.rows.chosen
         if action == "resume":
             return entry is not None and entry.status in ("incomplete", "interrupted")
-        return entry is not None or action in ("leave", "format", "move")
+        return entry is not None or action in ("leave", "format", "move", "list")
+
+    def label_of(self, action: str) -> str:
+        if action == "library.list" and self.focused is self.rows:
+            return self.t("key.replay.search")
+        return super().label_of(action)
+
+    def action_list(self) -> None:
+        """Letters search while the text box has the focus, and act on a session in the list."""
+        self.set_focus(self._filter if self.focused is self.rows else self.rows)
 
     def action_move(self, by: int) -> None:
         self.rows.action_move(by)
