@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from crucible_tui.core import limits
-from crucible_tui.core.messages import CrucibleError, Halt, Message
+from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.names import split_address
 from crucible_tui.core.questions import (
     ANOTHER_ROUND,
@@ -38,6 +38,7 @@ class RoomState(Enum):
 
     RUNNING = auto()
     ASKING = auto()  # The format waits for a form to be answered.
+    PAUSED = auto()  # The user closed that form, and can have it back.
     YOUR_MOVE = auto()  # The format waits between two rounds.
     FOLLOW_UP = auto()  # One seat answers a question about the verdict.
     HALTED = auto()
@@ -78,6 +79,9 @@ class RoomController(FrontEnd):
         self.queued: str | None = None
         self._task: asyncio.Task[None] | None = None
         self._move: asyncio.Future[Answer] | None = None
+        self._wanted_back = asyncio.Event()
+        # Whether a new ruling has yet to be offered for the decision log.
+        self.owes_log_offer = False
 
     # The state
 
@@ -92,7 +96,7 @@ class RoomController(FrontEnd):
 
     @property
     def _in_a_round(self) -> bool:
-        return self.state in (RoomState.RUNNING, RoomState.ASKING)
+        return self.state in (RoomState.RUNNING, RoomState.ASKING, RoomState.PAUSED)
 
     def _at_rest(self) -> RoomState:
         return RoomState.FINISHED if self.session.state.status == "finished" else RoomState.HALTED
@@ -121,7 +125,8 @@ class RoomController(FrontEnd):
             case "attachments":
                 return self.awaits_move and bool(self.session.state.brief.context)
             case "answer":
-                return self.awaits_move and bool(self._opened.report.open_points())
+                asked = self.awaits_move and bool(self._opened.report.open_points())
+                return asked or self.state is RoomState.PAUSED
             case "change_lane":
                 return halted
         return True
@@ -143,6 +148,9 @@ class RoomController(FrontEnd):
             self.another_round(argue=True)
         else:
             self._wish(ARGUE)
+
+    def ask_again(self) -> None:
+        self._wanted_back.set()
 
     def send_answers(self, text: str) -> None:
         """Start a round with what the user wrote in a dialog. A draft in the box stays there."""
@@ -287,6 +295,7 @@ class RoomController(FrontEnd):
         then = then or ("offer" if record.status != "finished" else "")
         await self._opened.run()
         if record.status == "finished" and (record.ruling or self._opened.report.result):
+            self.owes_log_offer |= then == "offer"
             await self._view.in_front()
             self._view.show_verdict(then)
 
@@ -305,8 +314,10 @@ class RoomController(FrontEnd):
     async def answer(self, question: UserQuestion) -> Answer:
         if isinstance(question, NextMove):
             return await self._next_move(question)
-        if (answer := await self._ask(question)) is None:
-            raise Halt(Message.of("halt.unanswered"))
+        while (answer := await self._ask(question)) is None:
+            self._wanted_back.clear()
+            self._enter(RoomState.PAUSED)
+            await self._wanted_back.wait()
         return answer
 
     async def _ask(self, form: Form) -> Answer | None:

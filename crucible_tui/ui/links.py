@@ -65,5 +65,5 @@ def quoted_words(origin: RoomNode, source: Turn, link: b.Quotation) -> tuple[str
 
 def _as_drawn(piece: str, origin: RoomNode) -> str:
     """A stretch of a speech as it reads on screen, though it may start or end inside emphasis."""
-    words = inline(piece.lstrip("-*+ "), origin.colours).plain
+    words = inline(piece.lstrip("-*+ "), origin.colours, origin.t).plain
     return words.replace("**", "").replace("`", "").strip()

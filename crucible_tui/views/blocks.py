@@ -47,6 +47,8 @@ class Line(Struct, frozen=True):
     tone: str = ""
     place: str | None = None
     within: str | None = None
+    # A model wrote it, so its inline Markdown may be drawn.
+    by_model: bool = False
 
 
 class Quotation(Struct, frozen=True):
@@ -193,7 +195,7 @@ def _body(turn: Turn, state: State, t: Strings) -> Iterator[Block]:
         position = quote.line + quote.lines
     yield from prose(position, len(lines))
     if speech.ask:
-        yield Line(speech.ask, t("turn.asks"), tone="accent")
+        yield Line(speech.ask, t("turn.asks"), tone="accent", by_model=True)
 
 
 def _marks(turn: Turn, t: Strings) -> Iterator[Line]:

@@ -29,7 +29,7 @@ def prose(text: str | None) -> list[b.Block]:
 
 
 def bullets(texts: Iterable[str]) -> list[b.Block]:
-    return [b.Line(text, bullet=True) for text in texts]
+    return [b.Line(text, bullet=True, by_model=True) for text in texts]
 
 
 class Report(Generic[R]):

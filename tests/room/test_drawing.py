@@ -8,6 +8,7 @@ from rich.text import Text
 
 from crucible_tui.core.records import ContextFile
 from crucible_tui.service.installation import Installation
+from crucible_tui.storage.locales import shipped_strings
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.dialogs.reading import ReadingDialog
 from crucible_tui.ui.widgets.drawing import Canvas, Pen, draw
@@ -61,7 +62,7 @@ def colours():
 
 def seen(block, width, colours):
     """What is left once each line is cut to the width, as a view cuts it."""
-    strips = draw(block, Pen(width, colours))
+    strips = draw(block, Pen(width, colours, shipped_strings()))
     assert all(cell_len(strip.text.rstrip()) <= width for strip in strips)
     return ink("".join(strip.crop(0, width).text for strip in strips))
 

@@ -21,7 +21,7 @@ _TONES = {"good": "green", "mixed": "amber", "poor": "red"}
 class ChooseReport(RoundsReport[ChooseRuling]):
     ruling_model = ChooseRuling
     hues = {NONE: "red"}
-    first = ("table", "crux")
+    first = ("crux", "table")
     beside = ("flips_if", "prediction")
     in_memo = {
         "options": ("table",),

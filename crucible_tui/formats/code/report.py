@@ -173,7 +173,7 @@ class GradeReport(CodeReport[Grade]):
     def _defect(self, defect: Defect, judged: str) -> b.Line:
         words = " → ".join(filter(None, [defect.wrong, defect.correct]))
         lead = f"{defect.at} · {self.t.name_of('severity', defect.severity)}"
-        return b.Line(words, lead, True, place=defect.at, within=judged)
+        return b.Line(words, lead, True, place=defect.at, within=judged, by_model=True)
 
     def record(self) -> list[b.Block]:
         """Each other round's defects and note."""
@@ -220,6 +220,8 @@ class RankingReport(CodeReport[Ranking]):
             star, marks = "★" * (seat == self._winner), (met.get(n, "–") for n in criteria)
             rows.append([star, f"{rank.attempt} {name}", *marks, str(rank.size), build])
             # The line stays without a reason, since it is the way to the attempt's diff.
-            reasons.append(b.Line(rank.reason or "–", name, True, place="", within=work))
+            reasons.append(
+                b.Line(rank.reason or "–", name, True, place="", within=work, by_model=True)
+            )
         key = (b.Line(f"{number}. {text}", tone="muted") for number, text in criteria.items())
         return {"ranking": [b.Code(aligned(rows)), *reasons, *key]}

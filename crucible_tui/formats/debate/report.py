@@ -32,7 +32,7 @@ class DebateReport(RoundsReport[DebateRuling]):
             "counter_argument": prose(ruling.counter_argument),
             "minority": self.quoted(ruling.minority),
             "evolution": [
-                b.Line(str(words), self.t.name_of("ruling", name), bullet=True)
+                b.Line(str(words), self.t.name_of("ruling", name), bullet=True, by_model=True)
                 for name, words in ruling.evolution or ()
                 if words
             ],

@@ -76,7 +76,9 @@ class ReviewReport(Report[ReviewRuling]):
         opens = one.verified and with_passages(self.target(), self.state.passages).find(
             one.at or ""
         )
-        return b.Line(one.text + lost, lead, bullet=True, place=one.at if opens else None)
+        return b.Line(
+            one.text + lost, lead, bullet=True, place=one.at if opens else None, by_model=True
+        )
 
     def record(self) -> list[b.Block]:
         target, lines = self.target() or Target("file", ""), list[b.Block]()
@@ -85,5 +87,5 @@ class ReviewReport(Report[ReviewRuling]):
             place = next((at for at, found in target.places(text) if found), None)
             lead = f"{item.get('id')} · {self.t.name_of('objection', status)}"
             tone = "" if status in ("raised", "sharpened") else "muted"
-            lines.append(b.Line(one_line(text, 240), lead, True, tone, place))
+            lines.append(b.Line(one_line(text, 240), lead, True, tone, place, by_model=True))
         return [b.Heading(self.t("ruling.objections")), *lines] if lines else []

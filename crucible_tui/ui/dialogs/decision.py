@@ -25,9 +25,7 @@ from crucible_tui.views.blocks import Line
 class DecisionDialog(FormDialog):
     AUTO_FOCUS = "Button"
 
-    def __init__(
-        self, installation: Installation, session: Session, behind: BlockView, *, unasked: bool
-    ) -> None:
+    def __init__(self, installation: Installation, session: Session, behind: BlockView) -> None:
         self._installation, self._session, self._behind = installation, session, behind
         self._row = proposed_row(report_of(session.state, self.t))
         named = named_log(installation, session.log)
@@ -38,7 +36,7 @@ class DecisionDialog(FormDialog):
         ]
         file = Field("file", Message.of("column.file"), self._file, required=True)
         form = Form("", self._form_name(), ("yes", "no"), fields=(*fields, file), way_out="no")
-        super().__init__(form, unasked=unasked)
+        super().__init__(form)
 
     def _place(self) -> LogPlace:
         return place_named(self._installation, self._file.strip("\"'"))

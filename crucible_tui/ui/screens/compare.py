@@ -11,7 +11,7 @@ from crucible_tui.formats.catalogue import (
 )
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.links import follow
-from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.pages import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.chart import support_chart

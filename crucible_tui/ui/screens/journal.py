@@ -20,7 +20,7 @@ from crucible_tui.service.journal import (
 )
 from crucible_tui.ui.base import Page, RoomNode
 from crucible_tui.ui.dialogs.form import FormDialog
-from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.pages import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable

@@ -23,7 +23,7 @@ from crucible_tui.storage.session_log import Log, read_log
 from crucible_tui.ui.base import Page, RoomNode
 from crucible_tui.ui.dialogs.form import confirmed
 from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
-from crucible_tui.ui.screens.stage import masthead
+from crucible_tui.ui.pages import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice

@@ -25,9 +25,11 @@ from crucible_tui.ui.dialogs.answers import ask_for_answers
 from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.dialogs.pickers import Picker, lane_options
+from crucible_tui.ui.pages import PageKey, page_of, spending
 from crucible_tui.ui.room_view import Severity
 from crucible_tui.ui.screens import live_words
-from crucible_tui.ui.screens.stage import PageKey, Stage, page_of, spending
+from crucible_tui.ui.screens.stage import Stage
+from crucible_tui.ui.screens.transcript import Transcript
 from crucible_tui.ui.screens.verdict import VerdictScreen
 from crucible_tui.ui.widgets.attaching import AttachingComposer, with_size
 from crucible_tui.views import blocks as b
@@ -48,10 +50,13 @@ class LiveRoom(Stage):
             "room.stop",
             "room.change_lane",
         ),
+        *("room.transcript", "room.page_down", "room.page_up"),
         *("room.pane", "room.zoom", "room.earlier", "room.later", "room.copy", "room.notices"),
         *("room.code", "room.attachments"),
         "room.back",
     )
+
+    QUIET = ("room.page_up",)
 
     def __init__(self, plan: Plan) -> None:
         launcher = self.room.launcher
@@ -178,13 +183,14 @@ class LiveRoom(Stage):
         elif self.live:
             if self.is_current:
                 self.table.redraw()
+                self.show_draft()
             if int(self._seconds) != second:
                 self.header.refresh()
                 self.timeline.refresh()
         elif self.session.chore != self._chore:
             self._chore = self.session.chore
             self.timeline.refresh()
-        elif self.controller.state is RoomState.YOUR_MOVE or not self.busy:
+        elif self.controller.state in (RoomState.YOUR_MOVE, RoomState.PAUSED) or not self.busy:
             self._timer.pause()
 
     def redraw(self) -> None:
@@ -209,8 +215,10 @@ class LiveRoom(Stage):
             return live_words.why_halted(state, t)
         if state.status == "finished" and state.ruling_seat is None and not self.page[0]:
             return live_words.hints_for_one_voice(state, t)
+        key = " ".join(self.room.keymap.shown("room.answer")[:1])
+        if self.controller.state is RoomState.PAUSED:
+            return [b.Line(t("room.paused", key=key), tone="accent")]
         if self.controller.can("answer") and not self._looking_back:
-            key = " ".join(self.room.keymap.shown("room.answer")[:1])
             return live_words.questions_waiting(self.report, key) or super().banner_blocks()
         opening = self.page == (False, 1) and len(self.pages()) == 1 and not state.ruling
         announced = live_words.announced(self._plan, state, t, self.paths) if opening else []
@@ -264,7 +272,20 @@ class LiveRoom(Stage):
 
         self.app.push_screen(Checklist(self.t("attach.title"), listed, files), keep)
 
+    def action_transcript(self) -> None:
+        def waiting() -> bool:
+            return self.controller.awaits_move or self.controller.state in (
+                RoomState.ASKING,
+                RoomState.PAUSED,
+            )
+
+        start = None if self.live and not self._looking_back else self.page
+        self.app.push_screen(Transcript(self.state, start=start, live=self.live, waiting=waiting))
+
     def action_answer(self) -> None:
+        if self.controller.state is RoomState.PAUSED:
+            return self.controller.ask_again()
+
         async def steps() -> None:
             if text := await ask_for_answers(self.room, self.report):
                 self.controller.send_answers(text)

@@ -2,33 +2,34 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Callable
 from functools import cached_property
 from itertools import takewhile
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.widgets import Input
 
 from crucible_tui.core.records import Turn
-from crucible_tui.core.text import clean, fold
+from crucible_tui.core.text import fold
 from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
 from crucible_tui.ui.links import quoted_words
+from crucible_tui.ui.pages import PageKey, page_of, searchable
 from crucible_tui.ui.playback import Playback
-from crucible_tui.ui.screens.stage import PageKey, Stage, page_of
+from crucible_tui.ui.screens.stage import Stage
 from crucible_tui.ui.screens.verdict import VerdictScreen
 from crucible_tui.ui.widgets.block_view import BlockView
+from crucible_tui.ui.widgets.search_box import SearchBox
 from crucible_tui.views import blocks as b
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _FRAME = 1 / 15
 _OWN_ACTIONS = (
-    "next play back next_hit resume leave verdict search previous change code fork next_round "
-    "previous_round start end faster slower previous_hit pane zoom copy export notices"
+    "next play back next_hit resume leave verdict transcript search previous change code "
+    "fork next_round previous_round start end faster slower previous_hit pane zoom copy "
+    "export notices"
 )
 
 
@@ -44,8 +45,7 @@ class Replay(Stage):
         self._trail: list[tuple[int, str]] = []
         self._playback: Playback | None = None
         self._speed, self._ticked = 1.0, 0.0
-        self._search = Input(compact=True, id="search")
-        self._search.display = self._search.cursor_blink = False
+        self._search = SearchBox()
 
     def compose_controls(self) -> ComposeResult:
         yield self._search
@@ -165,10 +165,7 @@ class Replay(Stage):
 
     @cached_property
     def _texts(self) -> list[str]:
-        return [
-            fold(json.dumps(turn.ruling, ensure_ascii=False) if turn.ruling else turn.text)
-            for turn in self.steps
-        ]
+        return [*map(searchable, self.steps)]
 
     def _hits(self) -> list[int]:
         query = fold(self._query)
@@ -176,27 +173,11 @@ class Replay(Stage):
 
     def action_search(self) -> None:
         self._pause()
-        self._search.value, self._search.placeholder = "", self.t("replay.search")
-        self._search.display = True
-        self.set_focus(self._search)
-
-    def _close_search(self) -> None:
-        self._search.display = False
-        self.table.focus_current()
-
-    def on_key(self, event: events.Key) -> None:
-        if self._search.display and event.key in ("escape", "tab"):
-            event.stop()
-            event.prevent_default()
-            self._close_search()
-
-    def on_descendant_blur(self, event: events.DescendantBlur) -> None:
-        if event.widget is self._search:
-            self._search.display = False
+        self._search.open()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._query = clean(event.value).strip()
-        self._close_search()
+        self._query = self._search.words
+        self._search.close()
         if self.position in self._hits():
             self.go(self.position, (self._query,))
         elif self._query:
@@ -264,6 +245,10 @@ class Replay(Stage):
         self.action_faster(-1)
 
     # Leaving
+
+    def action_transcript(self) -> None:
+        self.go(self.position)
+        super().action_transcript()
 
     def action_verdict(self) -> None:
         self.app.push_screen(VerdictScreen(self.record, marks=self.marks))

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.content import Content
 
 from crucible_tui.core.answers import users_own_words
-from crucible_tui.core.records import USER, Turn, Usage
-from crucible_tui.core.state import FOLLOWUP, State
+from crucible_tui.core.records import USER, Turn
+from crucible_tui.core.state import State
 from crucible_tui.core.text import one_line
 from crucible_tui.engine.session import LiveTurn
 from crucible_tui.formats.catalogue import (
     report_of,
 )
-from crucible_tui.ui.base import Page, RoomNode
+from crucible_tui.ui.base import Page
 from crucible_tui.ui.dialogs.reading import ReadingDialog
 from crucible_tui.ui.links import follow
+from crucible_tui.ui.pages import PageKey, masthead, page_of, page_title
+from crucible_tui.ui.screens.transcript import Transcript
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.code import CodeView
@@ -26,35 +29,10 @@ from crucible_tui.ui.widgets.lines import fitted, spread
 from crucible_tui.ui.widgets.pane import Standing
 from crucible_tui.ui.widgets.pane_grid import PaneGrid
 from crucible_tui.views import blocks as b
+from crucible_tui.views.draft import draft_blocks
 from crucible_tui.views.plain import turn_as_text
 
-# A page is a round, or a follow-up: (is a follow-up, number).
-PageKey = tuple[bool, int]
-
-
-def page_of(turn: Turn | LiveTurn) -> PageKey:
-    return turn.phase == FOLLOWUP, max(turn.round, 1)
-
-
-def masthead(part: RoomNode, question: str, facts: Sequence[str], width: int) -> Text:
-    """The name, the question, and as many of the `facts` as leave the question room."""
-    colours, facts = part.colours, list(facts)
-    while len(facts) > 1 and Text(" · ".join(facts)).cell_len > width - 42:
-        facts.pop(1)
-    name = Text.assemble(
-        ("CRUCIBLE  ", colours.ink("accent", bold=True)), (one_line(question, 400), "bold")
-    )
-    return spread(name, Text(" " + " · ".join(facts), colours.ink("muted")), width)
-
-
-def spending(part: RoomNode, usage: Usage) -> list[str]:
-    tokens = usage.input_tokens + usage.output_tokens
-    amount = f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens)
-    return (
-        [part.t("cost.tokens", tokens=amount), b.dollars(usage.cost_usd, part.t)]
-        if usage.calls
-        else []
-    )
+_USUAL_BANNER = 3
 
 
 class Stage(Page):
@@ -70,12 +48,18 @@ class Stage(Page):
         self.live: Mapping[str, LiveTurn] = {}
         self.page: PageKey = (False, 1)
         self.marks: tuple[str, ...] = ()
-        self.table = PaneGrid(state)
+        self.table = PaneGrid(state, self._spare_rows)
         self.header = Bar(
             lambda width: masthead(self, state.question, self.facts(), width), id="masthead"
         )
         self.banner = BlockView(id="banner")
         self.banner.can_focus, self.banner.tight = False, True
+        self.draft_view = BlockView(id="draft")
+        self.draft_view.can_focus, self.draft_view.tight, self.draft_view.follows = (
+            False,
+            True,
+            True,
+        )
         self.timeline = Bar(self._draw_timeline, id="timeline")
         self.footer = Footer()
         self.target_view: CodeView | None = None
@@ -86,12 +70,15 @@ class Stage(Page):
             self.target_view = CodeView(target, id="target")
             self.target_view.can_focus = False
             yield self.target_view
-        yield from (self.table, self.timeline)
+        yield from (self.table, self.draft_view, self.timeline)
         yield from self.compose_controls()
         yield self.footer
 
     def compose_controls(self) -> ComposeResult:
         yield from ()
+
+    def _spare_rows(self) -> int:
+        return self.banner.outer_size.height + self.draft_view.outer_size.height - _USUAL_BANNER
 
     def facts(self) -> list[str]:
         followup, number = self.page
@@ -119,8 +106,19 @@ class Stage(Page):
         if (blocks, self.marks) != (self.banner.blocks, self.banner.marks):
             self.banner.display = bool(blocks)
             self.banner.show(blocks, self.marks, from_top=True)
+        self.show_draft()
         for bar in (self.header, self.timeline, self.footer):
             bar.refresh()
+
+    def show_draft(self) -> None:
+        """The ruling as it is being written, if its seat has no pane."""
+        rulings = (live for live in self.live.values() if live.kind == "ruling")
+        live = next((one for one in rulings if one.seat not in self.table.standings), None)
+        self.draft_view.display = live is not None
+        if live:
+            self.draft_view.border_title = Content(self.t("room.draft"))
+            if (blocks := draft_blocks("".join(live.pieces), self.t)) != self.draft_view.blocks:
+                self.draft_view.show(blocks)
 
     def _standings(self) -> dict[str, Standing]:
         state, page = self.state, self.page
@@ -168,14 +166,14 @@ class Stage(Page):
     def _draw_timeline(self, width: int) -> Text:
         colours, pages, status = self.colours, self.pages(), self.status()
         argued = {page_of(turn) for turn in self.state.turns.values() if turn.seat == USER}
-        room = max(width - min(status.cell_len + 2, width * 2 // 3) - 12, 8)
+        room = max(width - min(status.cell_len + 2, width * 2 // 3) - 18, 8)
         place, count = pages.index(self.page) if self.page in pages else 0, max(room // 10, 1)
         start = max(0, min(place - count // 2, len(pages) - count))
         link = ("──", colours.ink("border"))
-        line = Text("… " if start else "", colours.ink("muted"))
+        line = Text(f"{self.t('room.rounds')} {'… ' if start else ''}", colours.ink("muted"))
         for page in pages[start : start + count]:
-            label = f" {'?' if page[0] else ''}{page[1]} "
-            self.timeline.target(line.cell_len, len(label), partial(self.turn_to, page))
+            label = f" {page_title(page, self.t) if page[0] else page[1]} "
+            self.timeline.target(line.cell_len, Text(label).cell_len, partial(self.turn_to, page))
             line.append(
                 label, colours.solid("accent") if page == self.page else colours.ink("text")
             )
@@ -202,6 +200,15 @@ class Stage(Page):
         if seats := list(self.table.standings):
             step = direction if self.table.has_the_focus else 0
             self.table.select(seats[(seats.index(self.table.current) + step) % len(seats)])
+
+    def action_page_up(self) -> None:
+        self.table.page(-1)
+
+    def action_page_down(self) -> None:
+        self.table.page(1)
+
+    def action_transcript(self) -> None:
+        self.app.push_screen(Transcript(self.state, start=self.page))
 
     def action_zoom(self) -> None:
         self.table.toggle_zoom()

@@ -27,8 +27,9 @@ from crucible_tui.ui.dialogs.form import ask_form, confirmed
 from crucible_tui.ui.dialogs.pickers import Picker
 from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
 from crucible_tui.ui.links import follow, show_turn
+from crucible_tui.ui.pages import masthead, spending
 from crucible_tui.ui.screens.compare import Comparison
-from crucible_tui.ui.screens.stage import masthead, spending
+from crucible_tui.ui.screens.transcript import Transcript
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.chart import support_chart
@@ -46,7 +47,7 @@ class VerdictScreen(Page):
     AUTO_FOCUS = "#ruling"
     ACTIONS = (
         *("verdict.apply", "verdict.fix", "verdict.again", "verdict.code", "verdict.last_word"),
-        *("verdict.compare", "verdict.answer", "verdict.ask", "verdict.log"),
+        *("verdict.compare", "verdict.transcript", "verdict.answer", "verdict.ask", "verdict.log"),
         *("verdict.another_round", "verdict.export"),
         *("verdict.back", "verdict.leave", "verdict.copy", "verdict.fork"),
     )
@@ -88,8 +89,15 @@ class VerdictScreen(Page):
             self.action_apply(unasked=True)
         elif self.can("compare"):
             self.action_compare()
-        elif self.can("log"):
-            self.action_log(unasked=True)
+
+    async def offer_log_once(self) -> None:
+        """On the way out of a new ruling that is not in the decision log."""
+        if self.controller and self.controller.owes_log_offer and self.can("log"):
+            await self.app.push_screen_wait(self._log_dialog(self.controller))
+
+    def _log_dialog(self, controller: RoomController) -> DecisionDialog:
+        controller.owes_log_offer = False
+        return DecisionDialog(self.room.installation, controller.session, self.ruling)
 
     def _opened(self, then: str) -> RoomController | None:
         if self.controller is None:
@@ -165,13 +173,9 @@ class VerdictScreen(Page):
                 )
         return True
 
-    def action_log(self, unasked: bool = False) -> None:
+    def action_log(self) -> None:
         if controller := self._opened("log"):
-            self.app.push_screen(
-                DecisionDialog(
-                    self.room.installation, controller.session, self.ruling, unasked=unasked
-                )
-            )
+            self.app.push_screen(self._log_dialog(controller))
 
     def action_apply(self, unasked: bool = False) -> None:
         if controller := self._opened("apply"):
@@ -260,8 +264,15 @@ class VerdictScreen(Page):
     def action_export(self) -> None:
         self.app.push_screen(ExportDialog(self.record))
 
+    def action_transcript(self) -> None:
+        self.app.push_screen(Transcript(self.state, start=(False, 1)))
+
     def action_back(self) -> None:
-        self.app.pop_screen()
+        async def steps() -> None:
+            await self.offer_log_once()
+            await self.app.pop_screen()
+
+        self.room.spawn(steps())
 
     def label_of(self, action: str) -> str:
         if action == "verdict.leave" and not self.controller:
@@ -270,9 +281,13 @@ class VerdictScreen(Page):
         return self.t(own) if own else super().label_of(action)
 
     def action_leave(self) -> None:
+        async def steps() -> None:
+            await self.offer_log_once()
+            await self.room.launcher.leave()
+
         behind = self.app.screen_stack[-2]
         if self.controller:
-            self.room.spawn(self.room.launcher.leave())
+            self.room.spawn(steps())
         else:
             self.app.pop_screen()
             self.app.call_later(behind.run_action, "leave")

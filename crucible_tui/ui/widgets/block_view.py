@@ -10,11 +10,20 @@ from typing import Any
 from textual import events
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
+from textual.selection import Selection
 from textual.strip import Strip
 
 from crucible_tui.ui.base import Chosen, Lined
 from crucible_tui.ui.textual_internals import set_virtual_size
-from crucible_tui.ui.widgets.drawing import Drawable, Pen, draw, draw_table, is_marked
+from crucible_tui.ui.widgets.drawing import (
+    QUOTATION_BARS,
+    Drawable,
+    Pen,
+    draw,
+    draw_table,
+    is_marked,
+)
+from crucible_tui.ui.widgets.lines import selected
 from crucible_tui.views.blocks import Heading, Line, Link, Prose, Quotation, Table
 
 _BLANK = Strip([])
@@ -43,6 +52,8 @@ class BlockView(Lined, ScrollView, can_focus=True):
         self.marks: tuple[str, ...] = ()
         self.follows = self.tight = False
         self.lines: list[Strip] = []
+        # The line at which each block starts.
+        self.tops: list[int] = []
         # A table's cell can be chosen, and so read in full, even if it leads nowhere.
         self._links: list[tuple[Region, Link | None]] = []
         self._chosen = 0
@@ -55,7 +66,7 @@ class BlockView(Lined, ScrollView, can_focus=True):
         self.blocks, self.marks = list(blocks), marks
         if from_top:
             self._chosen = 0
-            self._go(0)
+            self.go(0)
         self.redraw()
 
     @property
@@ -86,9 +97,9 @@ class BlockView(Lined, ScrollView, can_focus=True):
         if self._seeks_mark:
             self._seeks_mark = False
             first = next((n for n, line in enumerate(self.lines) if is_marked(line)), 0)
-            self._go(first - self._rows // 3)
+            self.go(first - self._rows // 3)
         elif self.follows and was_at_end:
-            self._go(len(self.lines))
+            self.go(len(self.lines))
         if not self.follows or top != self.scroll_offset.y:
             self.refresh()
             return
@@ -99,13 +110,14 @@ class BlockView(Lined, ScrollView, can_focus=True):
             self.refresh(*(Region(0, y, self.size.width, 1) for y in rows))
 
     def _lay_out(self, width: int) -> None:
-        pen = Pen(max(width, 4), self.colours, self.marks)
-        self.lines, self._links = [], []
+        pen = Pen(max(width, 4), self.colours, self.t, self.marks)
+        self.lines, self._links, self.tops = [], [], []
         previous: Drawable | None = None
         for block in self.blocks:
             listed = isinstance(block, Line) and isinstance(previous, Line)
             if previous and not (listed or self.tight or isinstance(previous, Heading)):
                 self.lines.append(_BLANK)
+            self.tops.append(len(self.lines))
             self._add(block, pen)
             previous = block
 
@@ -125,13 +137,27 @@ class BlockView(Lined, ScrollView, can_focus=True):
             lines = draw(block, pen)
         self.lines += lines
 
-    def _go(self, line: int) -> None:
+    def go(self, line: int) -> None:
         self.scroll_target_y = self.scroll_y = max(0, min(line, len(self.lines) - self._rows))
 
     def render_line(self, y: int) -> Strip:
         index = y - self.pinned_rows + self.scroll_offset.y
         line = self.lines[index] if 0 <= index < len(self.lines) else _BLANK
-        return self.finished(line)
+        if (selection := self.text_selection) and (span := selection.get_span(index)):
+            line = selected(line, *span, self.colours.solid("accent"))
+        return self.finished(line).apply_offsets(0, index)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        """The words, without the bar that stands beside a quotation."""
+        spans = ((line.text, selection.get_span(n)) for n, line in enumerate(self.lines))
+        parts = (text[span[0] : None if span[1] < 0 else span[1]] for text, span in spans if span)
+        return "\n".join(part.lstrip(QUOTATION_BARS).rstrip() for part in parts), "\n"
+
+    def page(self, direction: int) -> bool:
+        """Scroll by a screenful, if there is more that way."""
+        top = self.scroll_offset.y
+        self.go(top + direction * max(self._rows - 1, 1))
+        return top != self.scroll_offset.y
 
     def finished(self, line: Strip) -> Strip:
         style = self.base_style
@@ -193,10 +219,11 @@ class BlockView(Lined, ScrollView, can_focus=True):
         if onward:
             self._choose(min(onward)[2])
         else:
-            self._go(top + direction)
+            self.go(top + direction)
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) is None:
+        # The end of a drag is a click too.
+        if (offset := event.get_content_offset(self)) is None or self.text_selection:
             return
         line = offset.y - self.pinned_rows + self.scroll_offset.y
         for index, (place, _) in enumerate(self._links):

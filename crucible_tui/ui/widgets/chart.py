@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from rich.text import Text
@@ -12,9 +13,10 @@ from crucible_tui.core.strings import Strings
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.ui.widgets.lines import fitted
-from crucible_tui.ui.widgets.pane import badge_hue, seat_title, spark
+from crucible_tui.ui.widgets.pane import badge_hue, seat_title
 from crucible_tui.views import blocks as b
 
+_LEVELS = "▁▂▃▄▅▆▇█"
 _AROUND_A_BAR, _NARROWEST_BAR, _WIDEST_BAR = 8, 3, 14
 
 
@@ -47,10 +49,17 @@ def _chart(state: State, t: Strings, colours: Colours, width: int) -> list[Text]
             continue
         recent = turns[-max(width - margin - 4, 1) :]
         last = next((turn.support for turn in reversed(turns) if turn.support is not None), "")
-        lines.append(Text.assemble(name, spark(recent, hue, colours), f" {last}"))
+        lines.append(Text.assemble(name, _spark(recent, hue, colours), f" {last}"))
         glyphs = ((b.badge_glyph(turn) or " ", colours.ink(badge_hue(turn))) for turn in recent)
         lines.append(Text.assemble(" " * margin, *glyphs))
     return lines
+
+
+def _spark(turns: Sequence[Turn], hue: str, colours: Colours) -> Text:
+    levels = (
+        "·" if t.support is None else _LEVELS[min(max(t.support, 0), 99) * 8 // 100] for t in turns
+    )
+    return Text().append("".join(levels), colours.ink(hue))
 
 
 def _cell(turn: Turn | None, bar: int, hue: str, colours: Colours) -> Text:

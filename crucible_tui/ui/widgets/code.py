@@ -15,14 +15,15 @@ from rich.style import Style
 from rich.text import Text
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
+from textual.selection import Selection
 from textual.strip import Strip
 
 from crucible_tui.core.diff_reader import parse_diff
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.targets import Target, TargetFile, TargetLine, clean_lines
-from crucible_tui.core.text import ESCAPED_CHARACTER
+from crucible_tui.core.text import ESCAPED_CHARACTER, visible
 from crucible_tui.ui.base import RoomNode
-from crucible_tui.ui.widgets.lines import strip_of
+from crucible_tui.ui.widgets.lines import selected, strip_of
 
 _HUES = (
     (Token.Comment, "muted"),
@@ -114,7 +115,19 @@ class CodeView(RoomNode, ScrollView, can_focus=True):
     def redraw(self) -> None:
         self.refresh()
 
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        """Whole lines of code, without their numbers."""
+        rows = (row for y, row in enumerate(self._rows) if selection.get_span(y))
+        code = (row for row in rows if isinstance(row, tuple) and row[1] >= 0)
+        return "\n".join(visible(file.lines[index].text) for file, index in code), "\n"
+
     def render_line(self, y: int) -> Strip:
+        row, line = self.scroll_offset.y + y, self._drawn_line(y)
+        if self.text_selection and self.text_selection.get_span(row):
+            line = selected(line, 0, -1, self.colours.solid("accent"))
+        return line.apply_offsets(0, row)
+
+    def _drawn_line(self, y: int) -> Strip:
         colours, style, (x, top) = self.colours, self.rich_style, self.scroll_offset
         row = self._rows[top + y] if top + y < len(self._rows) else ""
         if isinstance(row, str):

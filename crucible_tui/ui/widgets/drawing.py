@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from crucible_tui.core.speech import BLOCKQUOTE, FENCE, LABEL_TAG, LIST_MARKER
+from crucible_tui.core.strings import Strings
 from crucible_tui.ui.colours import LABEL_HUES, Colours
 from crucible_tui.ui.widgets.lines import folded, strip_of
 from crucible_tui.ui.widgets.tables import in_columns
@@ -27,6 +29,9 @@ _INLINE = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r" {0,3}#{1,6} +")
+_RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
+_UNDER_A_HEADER = re.compile(r" *\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *")
+_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 # A fence is not drawn unless it has more than a language's name after it.
 _BARE_FENCE = re.compile(rf"{FENCE.pattern}\s*[\w+#.-]*\s*", re.ASCII)
 # Wrapping is redone for the line that is growing, so a line without end is taken in pieces.
@@ -34,6 +39,7 @@ _BARE_FENCE = re.compile(rf"{FENCE.pattern}\s*[\w+#.-]*\s*", re.ASCII)
 _PIECE = re.compile(r".{1,2000}(?: (?=\w)|$)|.{2000}")
 # A table shows its notes in its cells if each column gets this many cells of width.
 _WIDE_ENOUGH_FOR_NOTES = 22
+QUOTATION_BARS = "▌┆"
 _TONES = {"warn": ("! ", "amber"), "bad": ("✗ ", "red"), "good": ("✓ ", "green")}
 
 
@@ -51,31 +57,34 @@ class Pen(Struct, frozen=True):
 
     width: int
     colours: Colours
+    t: Strings
     marks: tuple[str, ...] = ()
     # The words of a link, and whether it is the chosen one.
     link: tuple[str, bool] | None = None
 
 
-def inline(source: str, colours: Colours) -> Text:
+def inline(source: str, colours: Colours, t: Strings) -> Text:
     text, position = Text(), 0
     for match in _INLINE.finditer(source):
         text.append(source[position : match.start()])
         if match["tag"]:
-            text.append_text(chip(match["label"].upper(), colours))
+            text.append_text(chip(match["label"].upper(), colours, t))
         elif match["code"]:
             text.append(match["code"], colours.ink("cyan"))
         elif match["escaped"]:
             text.append(match["escaped"])
         else:
-            inner = inline(match["bold"] or match["italic"], colours)
+            inner = inline(match["bold"] or match["italic"], colours, t)
             inner.stylize("bold" if match["bold"] else "italic")
             text.append_text(inner)
         position = match.end()
     return text.append(source[position:])
 
 
-def chip(label: str, colours: Colours) -> Text:
-    return Text().append(f" {label} ", colours.chip(LABEL_HUES.get(label, "grey")))
+def chip(label: str, colours: Colours, t: Strings) -> Text:
+    return Text().append(
+        f" {t.name_of('label', label)} ", colours.chip(LABEL_HUES.get(label, "grey"))
+    )
 
 
 def _wrapped(
@@ -104,26 +113,52 @@ def _prose_line(line: str, in_code: bool, pen: Pen) -> list[Strip]:
         return _wrapped(Text(line, colours.ink("cyan")), pen, Text("  "))
     if marker := BLOCKQUOTE.match(line):
         bar = Text("▌", colours.ink("border"))
-        words = inline(line[marker.end() :], colours)
+        words = inline(line[marker.end() :], colours, pen.t)
         words.stylize_before(colours.ink("muted", italic=True))
         return _wrapped(words, pen, bar, bar)
+    if _RULE.fullmatch(line):
+        return [strip_of(Text("─" * pen.width, colours.ink("border")))]
     if marker := _HEADING.match(line):
-        words = inline(line[marker.end() :], colours)
+        words = inline(line[marker.end() :], colours, pen.t)
         words.stylize("bold")
         return _wrapped(words, pen)
     if marker := LIST_MARKER.match(line):
         rest, indent = line[marker.end() :], " " * min(len(marker["indent"]), 6)
         if LABEL_TAG.match(rest):  # The chip is bullet enough.
-            return _wrapped(inline(rest, colours), pen, Text(indent), Text(indent + " "))
+            return _wrapped(inline(rest, colours, pen.t), pen, Text(indent), Text(indent + " "))
         sign = marker["marker"] if marker["marker"][0].isdigit() else "•"
-        return _wrapped(inline(rest, colours), pen, Text(f"{indent}{sign} ", colours.ink("muted")))
-    return _wrapped(inline(line, colours), pen)
+        return _wrapped(
+            inline(rest, colours, pen.t), pen, Text(f"{indent}{sign} ", colours.ink("muted"))
+        )
+    return _wrapped(inline(line, colours, pen.t), pen)
+
+
+@lru_cache(maxsize=64)
+def _prose_table(source: tuple[str, ...], pen: Pen) -> list[Strip]:
+    def cells(line: str) -> list[Text]:
+        parts = _BETWEEN_CELLS.split(line.strip().removeprefix("|").removesuffix("|"))
+        return [inline(part.strip().replace("\\|", "|"), pen.colours, pen.t) for part in parts]
+
+    rows = [cells(line) for line in source]
+    for title in rows[0]:
+        title.stylize("bold")
+    lines = in_columns(rows, pen.width, pen.colours)[0]
+    return [strip for line in lines for strip in _wrapped(line, pen)]
 
 
 def _prose(text: str, pen: Pen, place: str | None, chosen: bool) -> Iterator[Strip]:
     in_code, blank = False, True
     pen = replace(pen, link=(place, chosen)) if place else pen
-    for line in text.split("\n"):
+    lines, drawn_until = text.split("\n"), 0
+    for number, line in enumerate(lines):
+        if number < drawn_until:
+            continue
+        below = "".join(lines[number + 1 : number + 2])
+        if "|" in line and not in_code and _UNDER_A_HEADER.fullmatch(below):
+            body = [*takewhile(lambda row: "|" in row, lines[number + 2 :])]
+            drawn_until, blank = number + 2 + len(body), False
+            yield from _prose_table((line, *body), pen)
+            continue
         if FENCE.match(line):
             in_code = not in_code
         if _BARE_FENCE.fullmatch(line):
@@ -138,10 +173,10 @@ def _quotation(block: Quotation, pen: Pen, chosen: bool) -> list[Strip]:
     colours = pen.colours
     hue = "accent" if chosen else block.hue if block.verified else "amber"
     bar = Text("▌" if block.verified else "┆", colours.ink(hue))
-    words = inline(block.shown, colours)
+    words = inline(block.shown, colours, pen.t)
     words.stylize_before("italic")
     if block.label:
-        words = Text.assemble(chip(block.label, colours), " ", words)
+        words = Text.assemble(chip(block.label, colours, pen.t), " ", words)
     style = colours.solid(hue) if chosen else colours.ink(hue)
     byline = Text().append(block.byline + (" ⏎" if chosen else ""), style)
     return [*_wrapped(byline, pen, bar, bar), *_wrapped(words, pen, bar, bar)]
@@ -154,9 +189,10 @@ def _line(block: Line, pen: Pen, chosen: bool) -> list[Strip]:
     if block.lead:
         style = colours.ink(hue or ("text" if block.place is None else "cyan"), bold=True)
         words.append(block.lead, colours.solid("accent") if chosen else style).append("  ")
-    words.append(
-        block.text, colours.ink(hue) if hue == "muted" or (hue and not block.lead) else None
-    )
+    said = inline(block.text, colours, pen.t) if block.by_model else Text(block.text)
+    if hue == "muted" or (hue and not block.lead):
+        said.stylize_before(colours.ink(hue))
+    words.append_text(said)
     return _wrapped(words, pen, Text(sign, colours.ink(hue or "muted")))
 
 
@@ -174,9 +210,8 @@ def draw_table(block: Table, pen: Pen, chosen: int | None) -> tuple[list[Strip],
     def words(cell: TableCell, index: int) -> Text:
         hue = cell.tone or "text"
         style = colours.solid(hue) if index == chosen else colours.ink(hue, bold=True)
-        return Text.assemble(
-            (cell.word, style), f"\n{cell.note}" if with_notes and cell.note else ""
-        )
+        note = [Text("\n"), inline(cell.note, colours, pen.t)] if with_notes and cell.note else []
+        return Text.assemble((cell.word, style), *note)
 
     rows = [[Text(), *(Text(name, "bold") for name in block.columns)]]
     for y, (title, cells) in enumerate(block.rows):
@@ -191,7 +226,11 @@ def draw_table(block: Table, pen: Pen, chosen: int | None) -> tuple[list[Strip],
     if chosen is not None:
         title, cells = block.rows[chosen // count]
         cell, lead = cells[chosen % count], f"{block.columns[chosen % count]} · {title}"
-        told = [] if with_notes or not cell.note else _line(Line(cell.note, lead), pen, False)
+        told = (
+            []
+            if with_notes or not cell.note
+            else _line(Line(cell.note, lead, by_model=True), pen, False)
+        )
         told += _quotation(cell.quote, pen, cell.quote.verified) if cell.quote else []
         strips += [Strip([]), *told] if told else []
     return strips, [place for row in places[1:] for place in row[1:]]

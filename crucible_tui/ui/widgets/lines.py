@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import io
 
+from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
@@ -14,6 +17,16 @@ _CONSOLE = Console(file=io.StringIO(), color_system="truecolor", width=10_000)
 def strip_of(text: Text) -> Strip:
     styled = Text("").append_text(text)  # `render` leaves out a text's base style.
     return Strip(styled.render(_CONSOLE), text.cell_len)
+
+
+def selected(line: Strip, start: int, end: int, style: Style) -> Strip:
+    """With these characters in a style. An `end` below zero is the line's."""
+    text, whole = line.text, line.cell_length
+    left, right = cell_len(text[:start]), whole if end < 0 else cell_len(text[:end])
+    if left >= right:
+        return line
+    lit = Strip([Segment(line.crop(left, right).text, style)])
+    return Strip.join([line.crop(0, left), lit, line.crop(right, whole)])
 
 
 def folded(text: Text, width: int) -> list[Text]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from msgspec import Struct, field
 from rich.text import Text
 from textual.content import Content
@@ -23,8 +21,8 @@ from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.drawing import Drawable
 from crucible_tui.ui.widgets.lines import fitted, spread, strip_of
 from crucible_tui.views import blocks as b
+from crucible_tui.views.draft import draft_blocks
 
-_LEVELS = "▁▂▃▄▅▆▇█"
 _STAGE_GLYPHS = {
     "waiting": "◌",
     "thinking": "⋯",
@@ -33,8 +31,7 @@ _STAGE_GLYPHS = {
     "paused": "◌",
     "loading": "◌",
 }
-_ROWS_FOR_STATUS = (7, 18)
-_HISTORY_SHOWN = 5
+_ROWS_FOR_STATUS = (13, 18)
 
 
 class Standing(Struct):
@@ -55,13 +52,6 @@ def badge_hue(turn: Turn) -> str:
     return "red" if turn.failed else BADGE_HUES[turn.badge] if turn.badge else "muted"
 
 
-def spark(turns: Sequence[Turn], hue: str, colours: Colours) -> Text:
-    levels = (
-        "·" if t.support is None else _LEVELS[min(max(t.support, 0), 99) * 8 // 100] for t in turns
-    )
-    return Text().append("".join(levels), colours.ink(hue))
-
-
 def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> Text:
     """What a seat is doing, or else its badge."""
     turn, live = standing.turn, standing.live
@@ -79,20 +69,15 @@ def state_of(standing: Standing, state: State, t: Strings, colours: Colours) -> 
     return Text().append(words, colours.ink(badge_hue(turn), bold=bool(turn.badge or turn.failed)))
 
 
-def record_of(standing: Standing, t: Strings, colours: Colours) -> Text:
-    """The badges and the support of earlier rounds, then the latest support."""
-    turns = [*standing.earlier, *filter(None, [standing.turn])][-_HISTORY_SHOWN:]
-    text = Text()
-    for turn in standing.earlier[1 - _HISTORY_SHOWN :]:
-        text.append(b.badge_glyph(turn), colours.ink(badge_hue(turn)))
-    if standing.turn and standing.turn.abstained:
-        return text.append(f" {t('turn.abstained')}", colours.ink("muted"))
-    if stated := [turn.support for turn in turns if turn.support is not None]:
-        text.append(" " if text else "")
-        text.append_text(spark(turns, standing.seat.persona.color, colours))
-        current = turns[-1].support is not None and standing.live is None
-        text.append(f" {stated[-1]}", colours.ink("text" if current else "muted", bold=current))
-    return text
+def support_of(standing: Standing, t: Strings) -> str:
+    """Its support before this turn and after it. In a turn that is not over, only before."""
+    turn, stated = standing.turn, [one.support for one in standing.earlier[-1:]]
+    if turn and turn.abstained:
+        return t("turn.abstained")
+    before, after = next(iter(stated), None), turn and turn.support
+    if before is None or before == after:
+        return "" if after is None else str(after)
+    return f"{before}→{'' if after is None else after}"
 
 
 class Pane(BlockView):
@@ -144,7 +129,11 @@ class Pane(BlockView):
             if live.quiet or not (live.pieces or live.doing):
                 return doing
             if live.kind != "speech":
-                return [*doing, b.Line(t("stage.ruling"), tone="muted")]
+                return [
+                    *doing,
+                    b.Line(t("stage.ruling"), tone="muted"),
+                    *draft_blocks("".join(live.pieces), t),
+                ]
             text = public_text("".join(live.pieces), partial=True)
             if text.startswith('{"tool"'):  # A lookup, which is shown once it is made.
                 return doing
@@ -166,10 +155,12 @@ class Pane(BlockView):
         if live and live.round > 1 and self._speech and (badge := self._speech.badge):
             words = f"{b.BADGE_GLYPHS[badge]} {self.t(f'badge.{badge}')}"
             status = Text().append(words, colours.ink(BADGE_HUES[badge], bold=True))
-        record, title = record_of(self.standing, self.t, colours), seat_title(seat, self.t, colours)
+        support, title = support_of(self.standing, self.t), seat_title(seat, self.t, colours)
+        record = Text(support, colours.ink("muted"))
+        if support[:1].isdigit():
+            named = Text(self.t("turn.support", support=support), colours.ink("muted"))
+            record = named if named.cell_len + status.cell_len + 2 <= width else record
         if self.pinned_rows:
-            spare = width - 1 - status.cell_len - 1
-            record = record if record.cell_len <= spare else record[-max(spare, 3) :]
             self._status = strip_of(spread(status, record, width - 1))
         else:
             title = Text("  ").join(filter(None, [title, status, record]))

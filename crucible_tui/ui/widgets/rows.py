@@ -28,6 +28,7 @@ def columns(*cells: tuple[str, int, Style | str]) -> Text:
 class Rows(RoomNode, ScrollView, can_focus=True):
     """`draw` gets an item and the width. A click chooses a row, and a second one opens it."""
 
+    ALLOW_SELECT = False
     BINDINGS = [
         ("down", "move(1)"),
         ("up", "move(-1)"),

@@ -1,0 +1,55 @@
+"""A session as pages, and the line that heads each of its screens."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from crucible_tui.core.records import Turn, Usage
+from crucible_tui.core.state import FOLLOWUP
+from crucible_tui.core.strings import Strings
+from crucible_tui.core.text import fold, one_line
+from crucible_tui.engine.session import LiveTurn
+from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.widgets.lines import spread
+from crucible_tui.views import blocks as b
+
+# A page is a round, or a follow-up: (is a follow-up, number).
+PageKey = tuple[bool, int]
+
+
+def page_of(turn: Turn | LiveTurn) -> PageKey:
+    return turn.phase == FOLLOWUP, max(turn.round, 1)
+
+
+def page_title(page: PageKey, t: Strings) -> str:
+    return t("room.followup" if page[0] else "room.round", round=page[1])
+
+
+def searchable(turn: Turn) -> str:
+    return fold(
+        json.dumps([*turn.ruling.values()], ensure_ascii=False) if turn.ruling else turn.text
+    )
+
+
+def masthead(part: RoomNode, question: str, facts: Sequence[str], width: int) -> Text:
+    """The name, the question, and as many of the `facts` as leave the question room."""
+    colours, facts = part.colours, list(facts)
+    while len(facts) > 1 and Text(" · ".join(facts)).cell_len > width - 42:
+        facts.pop(1)
+    name = Text.assemble(
+        ("CRUCIBLE  ", colours.ink("accent", bold=True)), (one_line(question, 400), "bold")
+    )
+    return spread(name, Text(" " + " · ".join(facts), colours.ink("muted")), width)
+
+
+def spending(part: RoomNode, usage: Usage) -> list[str]:
+    tokens = usage.input_tokens + usage.output_tokens
+    amount = f"{tokens / 1000:.1f}k" if tokens >= 1000 else str(tokens)
+    return (
+        [part.t("cost.tokens", tokens=amount), b.dollars(usage.cost_usd, part.t)]
+        if usage.calls
+        else []
+    )
