@@ -77,7 +77,7 @@ def support_of(standing: Standing, t: Strings) -> str:
     before, after = next(iter(stated), None), turn and turn.support
     if before is None or before == after:
         return "" if after is None else str(after)
-    return f"{before}→{'' if after is None else after}"
+    return f"{before}→{'…' if after is None else after}"
 
 
 class Pane(BlockView):
