@@ -20,7 +20,7 @@ async def test_half_a_speech_and_every_badge_fit_and_the_rest_is_a_key_away(benc
     bench.script("rebuttal", text="[MAINTAINED]\n" + LONG.replace("30]", "45]"))
     bench.script(
         "rebuttal/2/critic",
-        text="[SHIFTED]\n> Our fees have doubled.\n\nFair. That ends my case against it.\n[SUPPORT 80]",
+        text="[SHIFTED]\n> Our fees have doubled.\n\nOK. That ends my case against it.\n[SUPPORT 80]",
     )
     request = request_for(question=QUESTION, options={"extended": extended})
     async with bench.room(request, (80, 24)) as user:
@@ -40,7 +40,8 @@ async def test_half_a_speech_and_every_badge_fit_and_the_rest_is_a_key_away(benc
 
 
 def test_a_claim_is_the_speakers_own_first_sentence_of_substance():
-    speech = "[SHIFTED]\n> A rival said all of this at length.\n\nThat is fair.\n- [FACT] 수수료가 두 배로 올랐습니다."
+    speech = "[SHIFTED]\n> A rival said this at length.\n\nThat is fair.\n"
+    speech += "- [FACT] 수수료가 두 배로 올랐습니다."
     assert claim_in(speech) == "수수료가 두 배로 올랐습니다."
 
 

@@ -48,8 +48,12 @@ class Transcript(Page):
         yield from (self.header, self.view, self._search, Footer())
 
     def on_mount(self) -> None:
-        self.watch(self.view, "scroll_y", self.header.redraw, init=False)
+        self.watch(self.view, "scroll_y", self._scrolled, init=False)
         self.call_after_refresh(self._open)
+
+    def _scrolled(self) -> None:
+        self.header.refresh()
+        self.query_one(Footer).refresh()
 
     def _open(self) -> None:
         self.view.open_at(self._start) if self._start else self.view.open_at_end()

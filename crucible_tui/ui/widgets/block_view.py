@@ -179,6 +179,11 @@ class BlockView(Lined, ScrollView, can_focus=True):
     def _link(self) -> Link | None:
         return self._links[self._chosen][1] if self._chosen < len(self._links) else None
 
+    @property
+    def link_is_in_sight(self) -> bool:
+        sight = Region(0, self.scroll_offset.y, self.size.width, self._rows)
+        return any(place.overlaps(sight) for place, _ in self._links[self._chosen :][:1])
+
     def _is_beside(self, index: int) -> bool:
         both = (index, self._chosen)
         return (

@@ -170,6 +170,9 @@ class TranscriptView(BlockView):
         words = read_speech(public_text(text, partial=True), partial=True).body
         return [title, b.Prose(("" if words.startswith('{"tool"') else words) + " ▍")]
 
+    def can(self, action: str) -> bool:
+        return super().can(action) and (action != "follow" or self.link_is_in_sight)
+
     def restyle(self) -> None:
         self._finished.clear()
         if self._window:
