@@ -182,7 +182,7 @@ def as_on_the_latin_layout(key: str) -> str:
 
 def _comes_first(action: str, key: str) -> bool:
     """Whether the action gets the key before the focused widget, which may have a use for it."""
-    if action.startswith("replay.") or key.startswith("alt+"):
+    if action.startswith(("replay.", "transcript.")) or key.startswith("alt+"):
         return True
     return action.startswith(("app.", "home.", "library.", "room.page_")) and not _edits(key)
 

@@ -20,7 +20,7 @@ async def test_half_a_speech_and_every_badge_fit_and_the_rest_is_a_key_away(benc
     bench.script("rebuttal", text="[MAINTAINED]\n" + LONG.replace("30]", "45]"))
     bench.script(
         "rebuttal/2/critic",
-        text="[SHIFTED]\n> Our fees have doubled.\n\nOK. That ends my case against it.\n[SUPPORT 80]",
+        text="[SHIFTED]\n> Our fees have doubled.\n\nOK. That ends my whole case now.\n[SUPPORT 80]",
     )
     request = request_for(question=QUESTION, options={"extended": extended})
     async with bench.room(request, (80, 24)) as user:

@@ -237,11 +237,11 @@ class LiveRoom(Stage):
         if work := live_words.unseen_work(self.session, t, colours):
             return work
         afterwards, number = self.page
-        if not afterwards and (moves := live_words.moves_in_round(number, self.state, t, colours)):
-            return moves
-        return Text(
-            t("room.your_move") if self.controller.awaits_move else "", colours.ink("muted")
+        moves = None if afterwards else live_words.moves_in_round(number, self.state, t, colours)
+        prompt = (
+            Text(t("room.your_move"), colours.ink("muted")) if self.controller.awaits_move else None
         )
+        return Text("  ").join(filter(None, [prompt, moves]))
 
     # Actions
 
