@@ -145,7 +145,7 @@ def _record_text(
     report = report_of(shareable(session.log, installation.paths).state(), t)
     memo, predicted = memo_parts(report), report.prediction()[0] or ""
     memo["review"] = [one for one in memo["review"] if getattr(one, "text", None) != predicted]
-    parts = {name: as_markdown_text(blocks).strip() for name, blocks in memo.items()}
+    parts = {name: as_markdown_text(blocks, t).strip() for name, blocks in memo.items()}
     said = {**row, "verdict": verdict_and_answer(row)}
 
     def lines(*fields: str) -> str:

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from crucible_tui.core.records import Hue, Turn
+from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import one_line, without_controls
 from crucible_tui.views import blocks as b
 from crucible_tui.views.markdown import utc_date
@@ -37,9 +38,9 @@ class _Card(Struct):
         return next(filter(None, marks), self.anchor)
 
 
-def _parsed(blocks: Iterable[b.Block], anchor: str = "") -> list[b.Block | Passage]:
+def _parsed(blocks: Iterable[b.Block], t: Strings, anchor: str = "") -> list[b.Block | Passage]:
     return [
-        Passage(block.text, f"{anchor}-{index}") if isinstance(block, b.Prose) else block
+        Passage(block.text, t, f"{anchor}-{index}") if isinstance(block, b.Prose) else block
         for index, block in enumerate(blocks)
     ]
 
@@ -86,10 +87,12 @@ def _template() -> Template:
 def as_html(report: AnyReport) -> str:
     state = report.state
     cards = {
-        turn.id: _Card(turn, f"t{number}", _parsed(report.turn_blocks(turn), f"t{number}"))
+        turn.id: _Card(
+            turn, f"t{number}", _parsed(report.turn_blocks(turn), report.t, f"t{number}")
+        )
         for number, turn in enumerate(state.spoken(), 1)
     }
-    verdict = _parsed(report.verdict_blocks() if state.ruling_seat else report.caveats())
+    verdict = _parsed(report.verdict_blocks() if state.ruling_seat else report.caveats(), report.t)
     everything = [*verdict, *(block for card in cards.values() for block in card.blocks)]
     # Every source is marked before anything is drawn, as a quotation may come before or after it.
     links = {

@@ -12,6 +12,7 @@ from crucible_tui.core.state import State
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
 from crucible_tui.views import blocks as b
+from crucible_tui.views.labels import with_labels_worded
 from crucible_tui.views.plain import history_cell, joined
 from crucible_tui.views.report import AnyReport
 
@@ -94,13 +95,13 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
 
 
-def as_markdown_text(blocks: Sequence[b.Block]) -> str:
-    return joined(blocks, _drawn)
+def as_markdown_text(blocks: Sequence[b.Block], t: Strings) -> str:
+    return joined(with_labels_worded(blocks, t), _drawn)
 
 
 def verdict_as_markdown(report: AnyReport) -> str:
     title = f"## {report.t('verdict.title')}: {escape(report.full_headline())}"
-    return f"{title}\n\n{as_markdown_text(report.verdict_blocks())}"
+    return f"{title}\n\n{as_markdown_text(report.verdict_blocks(), report.t)}"
 
 
 def as_markdown(report: AnyReport) -> str:
@@ -119,7 +120,7 @@ def as_markdown(report: AnyReport) -> str:
         parts.append(f"## {escape(title)}")
         for turn in turns:
             words = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
-            parts += [f"### {escape(words)}", as_markdown_text(report.turn_blocks(turn))]
+            parts += [f"### {escape(words)}", as_markdown_text(report.turn_blocks(turn), t)]
     return "\n\n".join(parts) + "\n"
 
 

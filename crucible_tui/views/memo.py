@@ -89,13 +89,13 @@ def as_memo(report: AnyReport) -> str:
     title = one_line(state.question, _LONGEST_TITLE)
     parts = [f"# {escape(title)}", utc_date(state)]
     if title != one_line(state.question):
-        parts.append(as_markdown_text([b.Line(one_line(state.question))]))
+        parts.append(as_markdown_text([b.Line(one_line(state.question))], t))
     for name, blocks in memo_parts(report).items():
-        parts += [f"## {t(f'memo.{name}')}", as_markdown_text(blocks)] if blocks else []
+        parts += [f"## {t(f'memo.{name}')}", as_markdown_text(blocks, t)] if blocks else []
     models = ", ".join(dict.fromkeys(seat.model for seat in state.table))
     about = [t("memo.made_by", models=models), *filter(None, [state.began.label])]
     about += [line.text for line in report.caveats() if line.tone == "warn"]
     return (
-        "\n\n".join([*parts, "---", as_markdown_text([b.Line(" ".join(about), tone="muted")])])
+        "\n\n".join([*parts, "---", as_markdown_text([b.Line(" ".join(about), tone="muted")], t)])
         + "\n"
     )

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from crucible_tui.core.quotations import locate
 from crucible_tui.core.sentences import Span
 from crucible_tui.core.speech import LABEL_TAG
+from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import clean
 
 # With these rules off, an address or a tag is shown as it was written.
@@ -23,8 +24,8 @@ _WORDS = ("text", "code_inline", "fence", "code_block")
 class Passage:
     """Quotations are looked for in the words as shown, so a highlight never cuts a tag in two."""
 
-    def __init__(self, markdown: str, name: str = "") -> None:
-        self._name = name
+    def __init__(self, markdown: str, t: Strings, name: str = "") -> None:
+        self._t, self._name = t, name
         self._tokens = list(_flattened(_MARKDOWN.parse(clean(markdown))))
         self._marked: set[Span] = set()
         self._anchors: set[int] = set()
@@ -72,7 +73,9 @@ class Passage:
             piece = escape(text[start:end])
             if start in labels:
                 label = labels[start]["label"].upper()
-                yield Markup('<span class="chip {0}">{0}</span>').format(label)
+                yield Markup('<span class="chip {}">{}</span>').format(
+                    label, self._t.name_of("label", label)
+                )
             elif position + start in self._anchors:
                 yield Markup('<mark id="{}-{}">{}</mark>').format(
                     self._name, position + start, piece

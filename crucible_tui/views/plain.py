@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from crucible_tui.core.records import Turn
 from crucible_tui.views import blocks as b
+from crucible_tui.views.labels import with_labels_worded
 from crucible_tui.views.report import AnyReport
 
 MARKS = {"warn": "! ", "bad": "✗ ", "good": "✓ "}
@@ -44,7 +45,8 @@ def _drawn(block: b.Block) -> str:
 def turn_as_text(turn: Turn, report: AnyReport) -> str:
     state, t = report.state, report.t
     title = " · ".join(filter(None, [b.title_of(turn, state, t), b.standing_of(turn, t)]))
-    return f"── {title}\n\n{joined(report.turn_blocks(turn), _drawn)}\n"
+    blocks = with_labels_worded(report.turn_blocks(turn), t)
+    return f"── {title}\n\n{joined(blocks, _drawn)}\n"
 
 
 def history_cell(turn: Turn) -> str:
@@ -61,7 +63,7 @@ def verdict_as_text(report: AnyReport) -> str:
             path = " → ".join(map(history_cell, turns))
             blocks.append(b.Line(path, t.seat(seat, state.seats), bullet=True))
     title = f"══ {t('verdict.title')}: {report.full_headline()}"
-    return f"{title}\n\n{joined(blocks, _drawn)}".rstrip() + "\n"
+    return f"{title}\n\n{joined(with_labels_worded(blocks, t), _drawn)}".rstrip() + "\n"
 
 
 def session_as_text(report: AnyReport) -> str:

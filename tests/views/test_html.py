@@ -51,8 +51,8 @@ def test_outside_text_stays_text_wherever_it_stands(locales, attack):
     assert attack in page.text
 
 
-def test_highlights_cross_emphasis_and_may_overlap():
-    passage = Passage("- [FACT] Fees **grow with** every `sale` & more.", "p")
+def test_highlights_cross_emphasis_and_may_overlap(locales):
+    passage = Passage("- [FACT] Fees **grow with** every `sale` & more.", locales["en"], "p")
     first, second = passage.mark("fees grow with every"), passage.mark("with every sale")
     page = Page(passage.__html__())
     assert "".join(words for _, words in page.all("mark")) == "Fees grow with every sale"
