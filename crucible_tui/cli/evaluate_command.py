@@ -39,10 +39,10 @@ _COUNT = click.IntRange(min=1)
 @click.argument("file", type=FILE)
 @click.option(
     "--model",
-    metavar="LANE",
+    metavar="MODEL",
     required=True,
     shell_complete=complete_lane,
-    help="Every call's lane.",
+    help="The model for every call.",
 )
 @click.option("--limit", type=_COUNT, metavar="N", help="Take only the first N questions.")
 @click.option(
@@ -51,8 +51,10 @@ _COUNT = click.IntRange(min=1)
     metavar="M",
     help="Begin no new question after this long.",
 )
-@click.option("--rounds", type=_COUNT, metavar="N", default=2, help="Of each debate. Default: 2.")
-@click.option("--budget", metavar="USD", help="Stop before the call that would pass this.")
+@click.option(
+    "--rounds", type=_COUNT, metavar="N", default=2, help="The rounds of each debate. Default: 2."
+)
+@click.option("--budget", metavar="USD", help="Stop before the call that could exceed this.")
 @click.option("--keep", type=FILE, metavar="FOLDER", help="Keep the sessions here, to be read.")
 @flag("--dry-run", help="Show the calls and the estimate, and spend nothing.")
 @lang_option

@@ -21,11 +21,12 @@ from crucible_tui.service.journal import (
     rate_in_words,
     read_journal,
     record_outcome,
+    verdict_in_words,
 )
 from crucible_tui.service.library import delete_session, library_of
 from crucible_tui.storage.personas import own_personas
 from crucible_tui.views.columns import aligned, shortened
-from crucible_tui.views.listing import session_row
+from crucible_tui.views.listing import session_columns, session_row
 
 _LONGEST_QUESTION = 70
 
@@ -59,7 +60,8 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
         return _show_data(entries)
     if not entries:
         return show_aside(t("library.no_match" if query or format_name else "error.no_sessions"))
-    rows = ((entry.id, *session_row(entry, t)) for entry in entries)
+    rows = [(t("column.session"), *session_columns(t))]
+    rows += [(entry.id, *session_row(entry, t)) for entry in entries]
     show(aligned((*row[:-1], shortened(row[-1], _LONGEST_QUESTION)) for row in rows) + "\n")
 
 
@@ -76,7 +78,7 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
 @json_option
 @click.pass_obj
 def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
-    """Show the decision log, due reviews first, and the hit rate by verdict."""
+    """Show logged decisions, and how often they proved right."""
     installation = invocation.installation(given["lang"])
     if given["record"] is not None or given["outcome"] or given["accuracy"]:
         _record(installation, file, given)
@@ -96,10 +98,12 @@ def journal(invocation: Invocation, /, file: Path | None, **given: Any) -> None:
     fields += ("answer",) if any(entry["answer"] for entry in shown) else ()
     rows = [["", "#", *(t(f"column.{name}") for name in fields)]]
     for entry in shown:
-        cells = (shortened(entry[name], _LONGEST_QUESTION) for name in fields)
+        said = {name: entry[name] for name in fields} | {"verdict": verdict_in_words(entry, t)}
+        cells = (shortened(words, _LONGEST_QUESTION) for words in said.values())
         rows.append([t("journal.due") if entry.due else "", str(entry.number), *cells])
     show(aligned(rows) + "\n")
-    if rates := [(name, rate_in_words(counts, t)) for name, counts in hit_rates(entries).items()]:
+    scores = hit_rates(entries).items()
+    if rates := [(t.name_of("verdict", name), rate_in_words(counts, t)) for name, counts in scores]:
         show(f"\n{t('journal.rates')}\n{aligned(rates)}\n")
     for remark in (remark for entry in entries for remark in entry.remarks):
         show_aside(t.render(remark))

@@ -29,7 +29,7 @@ _MARKS = {"ok": "✓", "note": "·", "missing": "!", "fault": "✗"}
 @json_option
 @click.pass_obj
 def lanes(invocation: Invocation, /, lang: str | None, as_json: bool) -> int:
-    """List the lanes, configured and discovered."""
+    """List your models, configured and discovered."""
     installation = invocation.installation(lang)
     asyncio.run(installation.lanes.discover())
     reports, t = lane_reports(installation.lanes), installation.strings
@@ -43,12 +43,12 @@ def lanes(invocation: Invocation, /, lang: str | None, as_json: bool) -> int:
 
 
 @click.command()
-@flag("--ping", help="Make one tiny call on each lane. This starts agents, and may cost a little.")
+@flag("--ping", help="Make one tiny call to each model. This starts agents, and may cost a little.")
 @lang_option
 @json_option
 @click.pass_obj
 def doctor(invocation: Invocation, /, ping: bool, lang: str | None, as_json: bool) -> int:
-    """Show what is set up and missing, and how to mend it.
+    """Show what is set up and missing, and how to fix it.
 
     Exits with 1 if a ping failed, or else with 2 if a file is faulty or a debate can't start.
     """

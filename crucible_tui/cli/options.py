@@ -51,7 +51,7 @@ lang_option = click.option(
 json_option: Callable[[Any], Any] = flag("--json", "as_json", help="Print the result as JSON.")
 plain_option: Callable[[Any], Any] = flag("--plain", help="Print text instead of opening the room.")
 dry_run_option: Callable[[Any], Any] = flag(
-    "--dry-run", help="Show the seats, files and estimate, and spend nothing."
+    "--dry-run", help="Show the speakers, files and estimate, and spend nothing."
 )
 session_argument = click.argument("session", required=False, shell_complete=complete_session)
 

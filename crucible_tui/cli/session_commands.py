@@ -97,10 +97,15 @@ def replay(invocation: Invocation, /, session: str | None, **given: Any) -> int:
 
 @click.command()
 @click.argument("session", shell_complete=complete_session)
-@click.option("--after", type=click.IntRange(0), metavar="ROUND", help="Default: the last round.")
+@click.option(
+    "--after",
+    type=click.IntRange(0),
+    metavar="ROUND",
+    help="The last round to keep. Default: all of them.",
+)
 @session_options(shared_options(FORK_TAKES))
 def fork(invocation: Invocation, /, session: str, after: int | None, **given: Any) -> int:
-    """Keep a session's first rounds, change something, and run on.
+    """Rerun a session from a chosen round, with a change.
 
     --rounds counts the kept rounds too, and the first --argue follows the last of them.
     """
@@ -117,12 +122,12 @@ def fork(invocation: Invocation, /, session: str, after: int | None, **given: An
 @click.command()
 @click.argument("session", shell_complete=complete_session)
 @click.argument("question")
-@click.option("--to", metavar="SEAT", help="Default: the ruling seat.")
+@click.option("--to", metavar="SPEAKER", help="Default: whoever gave the verdict.")
 @session_options(shared_options())
 def ask(
     invocation: Invocation, /, session: str, question: str, to: str | None, **given: Any
 ) -> int:
-    """Put a follow-up question to one seat. The answer joins the session."""
+    """Put a follow-up question to one speaker. The answer joins the session."""
     installation, (options, output) = invocation.installation(given["lang"]), split_output(given)
     if question == STANDARD_INPUT:
         question = InstallationLookup(installation, piped).piped_question()

@@ -16,7 +16,7 @@ class Answer(Record, frozen=True):
 
 
 class Field(Struct, frozen=True):
-    """Free text or, with `choices` as (value, label), one of a list."""
+    """Free text or, with `choices` as (value, label), one of a list. A `hint` stands under it."""
 
     name: str
     label: Message
@@ -24,6 +24,7 @@ class Field(Struct, frozen=True):
     choices: tuple[tuple[str, Message], ...] = ()
     required: bool = False
     long: bool = False
+    hint: Message | None = None
 
 
 class Form(Struct, frozen=True):

@@ -47,23 +47,21 @@ class SharedOptions(OptionModel):
         list[str], Flag("Your argument after a round. Repeatable.", "argue", "TEXT")
     ] = []
     parallel: Annotated[
-        int | None, Field(ge=1), Flag("Calls in flight at once. Default: 3.", metavar="N")
+        int | None, Field(ge=1), Flag("Model calls at the same time. Default: 3.", metavar="N")
     ] = None
-    log: Annotated[bool, Flag("Add the ruling to the decision log.")] = False
+    log: Annotated[bool, Flag("Add the verdict to the decision log.")] = False
     log_to: Annotated[
         Path | None,
         Flag("The decision log, or a folder of records. Implies --log.", metavar="PATH"),
     ] = None
-    allow_commands: Annotated[bool, Flag("In a code move, let commands run without asking.")] = (
-        False
-    )
-    apply: Annotated[bool, Flag("Without the room, apply an accepted change to your files.")] = (
-        False
-    )
+    allow_commands: Annotated[
+        bool, Flag("Let models that write code run commands without asking.")
+    ] = False
+    apply: Annotated[bool, Flag("With --plain or --json, apply an accepted change.")] = False
     model: Annotated[
         str | None,
         Flag(
-            "Every seat's lane: a lane's name, a litellm model, or 'embedded'.",
+            "Every speaker's model: a name from `crucible lanes`, provider/model, or 'embedded'.",
             metavar="NAME",
             completes="lane",
         ),
@@ -72,12 +70,12 @@ class SharedOptions(OptionModel):
     seats: Annotated[
         dict[str, str],
         BeforeValidator(_pins),
-        Flag("One seat's lane. Repeatable.", "seat", "SEAT=LANE"),
+        Flag("One speaker's model. Repeatable.", "seat", "SPEAKER=MODEL"),
     ] = {}
     context: Annotated[
         list[Path | str],
         Flag(
-            "A document, folder or URL for the seats. Repeatable.",
+            "A document, folder or URL for the speakers. Repeatable.",
             metavar="SOURCE",
             completes="source",
         ),
@@ -87,17 +85,17 @@ class SharedOptions(OptionModel):
         Field(ge=0, le=limits.LOOKUPS),
         Flag("Searches of documents or code in each turn. Default: 3.", metavar="N"),
     ] = None
-    no_context: Annotated[bool, Flag("Leave out values.md and its like, and the repository.")] = (
-        False
-    )
+    no_context: Annotated[
+        bool, Flag("Send neither context files, such as values.md, nor the repository.")
+    ] = False
     language: Annotated[
         str | None,
-        Flag("The language of the interface and the seats.", "lang", "en|ko", "language"),
+        Flag("The language of the interface and the speakers.", "lang", "en|ko", "language"),
     ] = None
     budget: Annotated[
         float | None,
         BeforeValidator(_dollars),
-        Flag("Stop before the call that would pass this.", metavar="USD"),
+        Flag("Stop before the call that could exceed this.", metavar="USD"),
     ] = None
     transcript: Annotated[bool, Flag("Write a Markdown transcript.")] = False
 

@@ -184,6 +184,11 @@ def hit_rates(entries: Iterable[JournalRow]) -> dict[str, Counter[str]]:
     return dict(sorted(rates.items()))
 
 
+def verdict_in_words(row: JournalRow, t: Strings) -> str:
+    """In the interface's language if it is one of Crucible's verdicts, or else as written."""
+    return t(key) if t.has(key := f"verdict.{row.verdict}") else row["verdict"]
+
+
 def rate_in_words(counts: Counter[str], t: Strings) -> str:
     total = counts.total()
     words = t(

@@ -10,6 +10,7 @@ from crucible_tui.views.blocks import dollars
 from crucible_tui.views.columns import shortened
 
 _LONGEST_RESULT = 16
+_COLUMNS = ("date", "format", "result", "cost", "question")
 
 
 def _outcome_of(entry: SessionSummary, t: Strings) -> str:
@@ -24,12 +25,22 @@ def _outcome_of(entry: SessionSummary, t: Strings) -> str:
     return t.name_of("verdict", entry.verdict or "") or "–"
 
 
+def _cost_of(entry: SessionSummary, t: Strings) -> str:
+    if entry.cost_usd is None:
+        return t("library.cost_unknown")
+    return dollars(entry.cost_usd, t) if entry.cost_usd else "$0"
+
+
+def session_columns(t: Strings) -> tuple[str, ...]:
+    return tuple(t(f"column.{name}") for name in _COLUMNS)
+
+
 def session_row(entry: SessionSummary, t: Strings) -> tuple[str, str, str, str, str]:
     """Date, format, result, cost and question."""
     return (
         time.strftime("%Y-%m-%d", time.localtime(entry.at)),
         t.name_of("format", entry.format),
         _outcome_of(entry, t),
-        "?" if entry.cost_usd is None else dollars(entry.cost_usd, t) if entry.cost_usd else "$0",
-        ("⑂ " if entry.parent else "") + entry.question,
+        _cost_of(entry, t),
+        t("library.forked", question=entry.question) if entry.parent else entry.question,
     )

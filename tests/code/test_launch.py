@@ -53,8 +53,8 @@ def criteria(*texts):
         (["--cap", "-1"], "0 to 3"),
         (["--executor", ""], "has no model"),
         (["--judge", " "], "has no model"),
-        (["--model", "lab"], "family alpha"),
-        (["--executor", "lab", "--executor", "other", "--judge", "other"], "family beta"),
+        (["--model", "lab"], "both from alpha"),
+        (["--executor", "lab", "--executor", "other", "--judge", "other"], "both from beta"),
     ],
 )
 def test_a_bad_launch_is_refused_with_nothing_spent(options, words, scene, bench):
@@ -67,7 +67,7 @@ def test_the_family_rule_holds_on_resume(scene, bench):
     bench.script("/verdict/", fault="401")
     scene.run("loop")
     result = bench.run("resume", "--seat", "judge=lab")
-    assert result.status == 2 and "family alpha" in result.err
+    assert result.status == 2 and "both from alpha" in result.err
 
 
 @pytest.mark.parametrize("move", ["loop", "relay"])

@@ -88,7 +88,7 @@ FORGE = code_move(
     "forge",
     "parallel",
     order=60,
-    about="Every lane implements a task and reviews another's diff. You pick the winner.",
+    about="Each model writes code and reviews another's. You pick the winner.",
     run=run,
     forecast=forecast,
     cast=cast_attempts,

@@ -168,7 +168,7 @@ def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
 LOOP = code_move(
     "loop",
     order=50,
-    about="An executor revises until a judge from another family lets it pass.",
+    about="One model writes code until another maker's passes it.",
     run=run,
     forecast=forecast,
     cast=cast,

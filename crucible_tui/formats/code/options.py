@@ -26,16 +26,23 @@ class CodeOptions(FormatOptions):
         Path | None, Field(exclude=True), Flag("A file of criteria, one a line or list item.")
     ] = None
     verify: Annotated[
-        list[str], Flag("Repeatable. Default: detected. '' for none.", metavar="CMD")
+        list[str],
+        Flag("A check that must pass. Repeatable. Default: detected. '' for none.", metavar="CMD"),
     ] = []
-    setup: Annotated[list[str], Flag("Run in each new worktree.", metavar="CMD")] = []
-    time_limit: Annotated[_Positive, Flag("For each command. Default: 600.", metavar="SECONDS")] = (
-        600
-    )
+    setup: Annotated[
+        list[str], Flag("A command to run first in each copy of the repository.", metavar="CMD")
+    ] = []
+    time_limit: Annotated[
+        _Positive, Flag("The time for each command. Default: 600.", metavar="SECONDS")
+    ] = 600
     max_steps: Annotated[
-        int, Field(ge=1, le=1000), Flag("For a tool loop's turn. Default: 40.", metavar="N")
+        int,
+        Field(ge=1, le=1000),
+        Flag("The most steps in a model's turn. Default: 40.", metavar="N"),
     ] = 40
-    max_cost: Annotated[_Positive, Flag("For a tool loop's turn. Default: 2.", metavar="USD")] = 2.0
+    max_cost: Annotated[
+        _Positive, Flag("The most that a model's turn may cost. Default: 2.", metavar="USD")
+    ] = 2.0
     repository: Annotated[str, Private] = ""
 
     @classmethod
@@ -50,7 +57,9 @@ class JudgedOptions(CodeOptions):
     """The moves with executors and a judge. An empty lane leaves the choice to the usual rules."""
 
     lanes: list[str] = []
-    judge: Annotated[str | None, Flag("The judge's lane.", metavar="LANE", completes="lane")] = None
+    judge: Annotated[str | None, Flag("The judge's model.", metavar="MODEL", completes="lane")] = (
+        None
+    )
 
 
 class ContestOptions(JudgedOptions):
@@ -61,7 +70,13 @@ class ContestOptions(JudgedOptions):
 
 class LoopOptions(JudgedOptions):
     lanes: Annotated[
-        list[str], Flag("Repeat it to have several try round 1.", "executor", "LANE", "lane")
+        list[str],
+        Flag(
+            "The model that writes the code. Repeat it to have several try.",
+            "executor",
+            "MODEL",
+            "lane",
+        ),
     ] = []
     cap: Annotated[int, Flag("Revisions: 2 by default, 3 at most.", metavar="N")] = USUAL_CAP
     scope: Annotated[list[str], Flag("The files that may change.", metavar="GLOB")] = []

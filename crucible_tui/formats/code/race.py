@@ -39,7 +39,7 @@ RACE = code_move(
     "race",
     "parallel",
     order=70,
-    about="Several attempts are scored on one rubric, and the best that builds wins.",
+    about="Several models write code, and the best to pass wins.",
     run=run,
     forecast=forecast,
     cast=cast_attempts,

@@ -114,7 +114,8 @@ def forecast(brief: Brief, seats: Sequence[Seat]) -> list[ExpectedCall]:
 RELAY = code_move(
     "relay",
     order=80,
-    about="Plan, architect, implement, review. Pin each with --seat, as in --seat plan=LANE.",
+    about="Models plan, design, implement and review in turn. "
+    "--seat sets the model for plan, architect, implement or review, as in --seat plan=MODEL.",
     run=run,
     forecast=forecast,
     cast=cast,

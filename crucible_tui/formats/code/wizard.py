@@ -1,4 +1,4 @@
-"""The four steps before a code move: Move, Roster, Rubric and Run."""
+"""The four steps before a code move: the task, the models, the criteria, and the run."""
 
 from __future__ import annotations
 
@@ -54,6 +54,10 @@ async def guide(request: AnyRequest, user: Guide) -> AnyRequest | None:
     return request.changed(cost_accepted=True)
 
 
+def _hint(name: str) -> Message:
+    return Message.of(f"form.wizard.{name}_hint")
+
+
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
@@ -74,10 +78,16 @@ def _move(request: AnyRequest, user: Guide) -> _WizardPage:
 
     def check(asked: AnyRequest) -> list[str]:
         user.lookup.repository()
-        return [t(f"about.format.{asked.format}")]
+        return [t.render(dict(moves)[asked.format])]
 
     fields = (
-        Field("task", Message.of("form.wizard.task"), request.question, required=True),
+        Field(
+            "task",
+            Message.of("form.wizard.task"),
+            request.question,
+            required=True,
+            hint=_hint("task"),
+        ),
         Field("move", Message.of("form.wizard.move"), request.format, moves),
     )
     return _WizardPage(fields, apply, check)
@@ -97,17 +107,30 @@ def _roster(request: AnyRequest, user: Guide) -> _WizardPage:
                 Message.of("form.wizard.executor", number=n),
                 lane,
                 nobody if n > 1 else automatic,
+                hint=None if n > 1 else _hint("executor"),
             )
             for n, lane in enumerate(seated, 1)
         ]
         fields.append(
-            Field("judge", Message.of("form.wizard.judge"), options.judge or "", automatic)
+            Field(
+                "judge",
+                Message.of("form.wizard.judge"),
+                options.judge or "",
+                automatic,
+                hint=_hint("judge"),
+            )
         )
     else:
         personas = user.lookup.personas("code")
         names = {seat: in_language(personas[seat].name, t.language) for seat in _RELAY_SEATS}
         fields = [
-            Field(seat, Message.plain(name), request.seats.get(seat, ""), automatic)
+            Field(
+                seat,
+                Message.plain(name),
+                request.seats.get(seat, ""),
+                automatic,
+                hint=Message.plain(in_language(personas[seat].tagline, t.language)),
+            )
             for seat, name in names.items()
         ]
 
@@ -132,14 +155,26 @@ def _rubric(request: AnyRequest, user: Guide) -> _WizardPage:
     rubric = "\n".join(f"- {criterion}" for criterion in options.criteria)
     fields = [
         Field("criteria", Message.of("form.wizard.criteria"), rubric, long=True),
-        Field("verify", Message.of("form.wizard.verify"), "\n".join(options.verify)),
-        Field("setup", Message.of("form.wizard.setup"), "\n".join(options.setup)),
+        Field(
+            "verify",
+            Message.of("form.wizard.verify"),
+            "\n".join(options.verify),
+            hint=_hint("verify"),
+        ),
+        Field(
+            "setup", Message.of("form.wizard.setup"), "\n".join(options.setup), hint=_hint("setup")
+        ),
     ]
     if isinstance(options, LoopOptions):
         caps = tuple((str(n), Message.plain(str(n))) for n in range(HARD_CAP + 1))
         fields += [
-            Field("scope", Message.of("form.wizard.scope"), "\n".join(options.scope)),
-            Field("cap", Message.of("form.wizard.cap"), str(options.cap), caps),
+            Field(
+                "scope",
+                Message.of("form.wizard.scope"),
+                "\n".join(options.scope),
+                hint=_hint("scope"),
+            ),
+            Field("cap", Message.of("form.wizard.cap"), str(options.cap), caps, hint=_hint("cap")),
         ]
 
     def apply(values: Values) -> AnyRequest:

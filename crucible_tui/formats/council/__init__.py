@@ -10,7 +10,7 @@ from crucible_tui.formats.council.seats import cast, check, forecast
 COUNCIL = Format(
     name="council",
     order=20,
-    about="Up to 17 personas take a decision apart, and a chair rules.",
+    about="Up to 17 advisers weigh a decision, and a chair decides.",
     options=CouncilOptions,
     takes=("log",),
     settle=settle,

@@ -12,9 +12,9 @@ Mode = Literal["decision", "quick", "pm", "solo", "existential"]
 MODES: tuple[Mode, ...] = get_args(Mode)
 FULL_MODES = ("decision", "existential")
 _SHORTCUTS = {
-    "solo": "One persona, and no ruling.",
-    "quick": "Five short takes and a one-line ruling.",
-    "pm": "Four takes, a ruling and a next action.",
+    "solo": "One opinion, and no verdict.",
+    "quick": "Five short opinions and a one-line verdict.",
+    "pm": "Four opinions, a verdict and a next action.",
     "existential": "All 17, with duels.",
 }
 
@@ -40,9 +40,12 @@ class Past(BaseModel, defer_build=True):
 
 class CouncilOptions(FormatOptions):
     mode: Annotated[Mode, Flag("Default: decision.", shortcuts=_SHORTCUTS)] = "decision"
-    personas: Annotated[list[str], Flag("The solo seat, or one more seat.", "persona", "NAME")] = []
+    personas: Annotated[
+        list[str], Flag("The one speaker of --solo, or an extra member.", "persona", "NAME")
+    ] = []
     bench: Annotated[
-        str | None, Flag("personal, strategic, idea, launch or regulated.", metavar="NAME")
+        str | None,
+        Flag("Who joins: personal, strategic, idea, launch or regulated.", metavar="NAME"),
     ] = None
     action: Annotated[str, Flag("What you will do within 14 days.")] = ""
     new: Annotated[str, Flag("What is new since you last thought about it.")] = ""

@@ -11,7 +11,7 @@ from crucible_tui.formats.shared.rounds import join_in_by_default
 DEBATE = Format(
     name="debate",
     order=10,
-    about="Three or five worldviews argue a proposition. A QUESTION of - is stdin.\n\n"
+    about="Three or five speakers debate a question. A QUESTION of - is stdin.\n\n"
     "Without the room, there are 3 rounds unless --rounds or --argue asks for others.",
     options=DebateOptions,
     takes=("rounds", "arguments", "log"),

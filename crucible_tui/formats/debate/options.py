@@ -14,12 +14,14 @@ from crucible_tui.formats.shared.rounds import RoundsOptions
 
 
 class DebateOptions(RoundsOptions):
-    extended: Annotated[bool, Flag("Also seat the Alternative and the Pre-mortem.")] = False
-    personas: Annotated[list[str], Flag("Also seat this one. Repeatable.", "persona", "NAME")] = []
+    extended: Annotated[bool, Flag("Add two speakers: the Alternative and the Pre-mortem.")] = False
+    personas: Annotated[list[str], Flag("Add this speaker. Repeatable.", "persona", "NAME")] = []
     source: Annotated[
         Path | None, Field(exclude=True), Flag("Take the topic from this conversation.", "from_")
     ] = None
-    double_check: Annotated[bool, Flag("Rule again with the speeches in reverse order.")] = False
+    double_check: Annotated[
+        bool, Flag("Get a second verdict, with the speeches in reverse order.")
+    ] = False
     # What the topic is taken from, if no question was stated.
     conversation: Annotated[str, Private] = ""
     # The conversation for the seats. It is stored with the context files, and not here.

@@ -10,7 +10,7 @@ from crucible_tui.formats.panel.seats import cast, check, forecast
 PANEL = Format(
     name="panel",
     order=40,
-    about="One model from each vendor family answers blind, then critiques the others.",
+    about="One model per maker answers, then critiques the others.",
     options=PanelOptions,
     takes=("parallel",),
     mixes=False,

@@ -12,4 +12,4 @@ class PanelOptions(FormatOptions):
     """A panel's options. Once prepared, `single_voice` is set only where it is needed."""
 
     lanes: Roster = []
-    single_voice: Annotated[bool, Flag("With only one family, give its one opinion.")] = False
+    single_voice: Annotated[bool, Flag("With models from only one maker, get one opinion.")] = False

@@ -11,8 +11,9 @@ from crucible_tui.formats.review.seats import cast, check, forecast, must_fit
 REVIEW = Format(
     name="review",
     order=30,
-    about="Lenses review a file, a git range, a question, or the uncommitted changes.\n\n"
-    "A TARGET of - is a patch on stdin. There are 1 to 3 rounds; by default, 2.",
+    about="Review a file, a git range, a question or your changes.\n\n"
+    "With no TARGET, it is the uncommitted changes; - is a patch on stdin. "
+    "There are 1 to 3 rounds; by default, 2.",
     subject="target",
     options=ReviewOptions,
     takes=("rounds",),

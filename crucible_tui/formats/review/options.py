@@ -25,7 +25,7 @@ class ReviewOptions(FormatOptions):
     lenses: Annotated[
         list[str],
         Flag(
-            "correctness, security, performance, architecture or product. Repeatable.",
+            "A reviewer: correctness, security, performance, architecture or product. Repeatable.",
             "lens",
             "NAME",
         ),
@@ -35,7 +35,7 @@ class ReviewOptions(FormatOptions):
     ] = None
     fail_on: Annotated[
         Literal["revise", "block"] | None,
-        Flag("Be a gate: exit 3 on this verdict or a worse one. Implies --plain."),
+        Flag("For CI and hooks: exit 3 on this verdict or a worse one. Implies --plain."),
     ] = None
     source: str | None = None
     target: _StoredTarget | None = None

@@ -13,7 +13,9 @@ from crucible_tui.formats.request import AnyRequest
 IN_FLIGHT = 3
 Roster = Annotated[
     list[str],
-    Flag("Seat this lane. Repeatable. Default: one of each family.", "lane", "NAME", "lane"),
+    Flag(
+        "A model that takes part. Repeatable. Default: one from each maker.", "lane", "NAME", "lane"
+    ),
 ]
 
 

@@ -76,6 +76,10 @@ class FormDialog(Dialog[Answer]):
                         label.styles.width = None if field.long else max(short) + 2
                         yield label
                         yield self._input(field, words)
+                    if field.hint:
+                        note = Label(Content(self.t.render(field.hint)), classes="hint")
+                        note.styles.padding = (0, 0, 0, 0 if field.long else max(short) + 3)
+                        yield note
             with Horizontal(classes="buttons"):
                 for index, choice in enumerate(self.form.choices):
                     yield button(self.words(choice), choice, recommended=index == 0)

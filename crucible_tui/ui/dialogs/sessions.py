@@ -64,7 +64,7 @@ class ForkDialog(FormDialog):
             *([Field("argument", Message.of("form.fork.argument"))] if argues else []),
             Field("context", Message.of("form.fork.context")),
             Field(
-                "lane", Message.of("column.lane"), "", (("", Message.of("form.fork.same")), *lanes)
+                "lane", Message.of("column.model"), "", (("", Message.of("form.fork.same")), *lanes)
             ),
             Field(
                 "seat",

@@ -25,8 +25,13 @@ from crucible_tui.storage.library import SessionSummary
 from crucible_tui.ui import seat_picker
 from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.pickers import lane_options
-from crucible_tui.ui.screens.journal import JournalScreen, OutcomeDialog, decision_line
-from crucible_tui.ui.screens.library import LibraryScreen, session_line
+from crucible_tui.ui.screens.journal import (
+    JournalScreen,
+    OutcomeDialog,
+    decision_heading,
+    decision_line,
+)
+from crucible_tui.ui.screens.library import LibraryScreen, session_heading, session_line
 from crucible_tui.ui.screens.settings import SettingsScreen
 from crucible_tui.ui.widgets.attaching import with_size
 from crucible_tui.ui.widgets.inputs import Choice
@@ -180,6 +185,8 @@ class HomeForm:
         self._app.spawn(installation.lanes.warm(plan.lanes), repeatable=True)
 
     async def _read_lists(self) -> None:
+        self._home.recent.heading = lambda width: session_heading(self._home, width)
+        self._home.due.heading = lambda width: decision_heading(self._home, width)
         recent = await asyncio.to_thread(library_of(self._installation).entries, limit=_RECENT)
         self._home.recent.show(recent or [None])
         # A log that can't be read is reported with the context files.

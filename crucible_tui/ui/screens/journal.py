@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 
@@ -17,6 +20,7 @@ from crucible_tui.service.journal import (
     rate_in_words,
     read_journal,
     record_outcome,
+    verdict_in_words,
 )
 from crucible_tui.ui.base import Page, RoomNode
 from crucible_tui.ui.dialogs.form import FormDialog
@@ -30,22 +34,32 @@ from crucible_tui.views.blocks import Heading, Line
 _SCORE_HUES = {"hit": "green", "partial": "amber", "miss": "red"}
 
 
+def _laid_out(cells: Sequence[tuple[str, Style | str]], width: int) -> Text:
+    widths = (24, 13, width - 48, 11)
+    return columns(*((words, room, ink) for (words, ink), room in zip(cells, widths, strict=True)))
+
+
+def decision_heading(part: RoomNode, width: int) -> Text:
+    keys = ("column.review", "column.verdict", "column.question", "journal.decided")
+    return _laid_out([(part.t(key), part.colours.ink("muted")) for key in keys], width)
+
+
 def decision_line(part: RoomNode, entry: JournalRow, width: int) -> Text:
     t, ink = part.t, part.colours.ink
     dates, hue = entry.review_dates, "muted"
-    standing = str(dates[0]) if len(dates) == 1 else entry["review_date"] + "?" * bool(dates)
+    standing = str(dates[0]) if dates else entry["review_date"]
+    standing = t("journal.unclear_date") if len(dates) > 1 else standing
     if entry.score:
         standing, hue = t(f"score.{entry.score}"), _SCORE_HUES[entry.score]
     elif entry.due:
-        standing, hue = f"● {t('journal.due')} {standing}", "amber"
-    known = t.has(f"verdict.{entry.verdict}")
-    verdict = t.name_of("verdict", entry.verdict) if known else entry["verdict"]
-    return columns(
-        (standing, 20, ink(hue)),
-        (verdict, 13, ink(hue_of(entry.verdict), bold=True)),
-        (entry["question"], width - 44, ""),
-        (entry["date"], 11, ink("muted")),
-    )
+        standing, hue = f"{t('journal.due')} {standing}", "amber"
+    cells: list[tuple[str, Style | str]] = [
+        (standing, ink(hue)),
+        (verdict_in_words(entry, t), ink(hue_of(entry.verdict), bold=True)),
+        (entry["question"], ""),
+        (entry["date"], ink("muted")),
+    ]
+    return _laid_out(cells, width)
 
 
 class OutcomeDialog(FormDialog):
@@ -79,6 +93,7 @@ class JournalScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.rows = Rows(lambda entry, width: decision_line(self, entry, width))
+        self.rows.heading = lambda width: decision_heading(self, width)
         self._about, self._rates = BlockView(classes="about"), BlockView(id="rates")
         self._rates.can_focus = False
         self._unread: list[Message] = []

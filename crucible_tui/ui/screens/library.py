@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from rich.cells import cell_len
+from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -29,21 +31,31 @@ from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice
 from crucible_tui.ui.widgets.rows import Rows, columns
 from crucible_tui.views.blocks import Line
-from crucible_tui.views.listing import session_row
+from crucible_tui.views.listing import session_columns, session_row
 
 _AT_A_TIME = 100
 
 
-def session_line(part: RoomNode, entry: SessionSummary, width: int) -> Text:
-    ink, (day, kind, result, cost, question) = part.colours.ink, session_row(entry, part.t)
-    hue = hue_of(entry.stop or entry.verdict) if entry.status == "finished" else "muted"
+def _laid_out(cells: Sequence[str], width: int, muted: Style, result: Style, words: Style) -> Text:
+    day, kind, outcome, cost, question = cells
     return columns(
-        (day, 11, ink("muted")),
-        (kind, 9, ink("muted")),
-        (result, 13, ink(hue, bold=True)),
-        (question, width - 40, ""),
-        (cost.rjust(6), 7, ink("muted")),
+        (day, 11, muted),
+        (kind, 8, muted),
+        (outcome, 14, result),
+        (question, width - 41, words),
+        (" " * (7 - cell_len(cost)) + cost, 8, muted),
     )
+
+
+def session_heading(part: RoomNode, width: int) -> Text:
+    muted = part.colours.ink("muted")
+    return _laid_out(session_columns(part.t), width, muted, muted, muted)
+
+
+def session_line(part: RoomNode, entry: SessionSummary, width: int) -> Text:
+    ink = part.colours.ink
+    hue = hue_of(entry.stop or entry.verdict) if entry.status == "finished" else "muted"
+    return _laid_out(session_row(entry, part.t), width, ink("muted"), ink(hue, bold=True), Style())
 
 
 class LibraryScreen(Page):
@@ -61,6 +73,7 @@ class LibraryScreen(Page):
         super().__init__()
         self._filter, self._kind = Input(compact=True, select_on_focus=False), Choice("", [], "")
         self.rows = Rows(lambda entry, width: session_line(self, entry, width))
+        self.rows.heading = lambda width: session_heading(self, width)
         self._about = BlockView(classes="about")
         self._kind.can_focus = self._about.can_focus = self._filter.cursor_blink = False
         self._limit, self._loaded = _AT_A_TIME, False
