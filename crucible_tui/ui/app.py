@@ -27,14 +27,18 @@ from crucible_tui.ui.base import RoomNode
 from crucible_tui.ui.colours import Colours
 from crucible_tui.ui.dialogs.base import Dialog
 from crucible_tui.ui.dialogs.help import HelpDialog
-from crucible_tui.ui.dialogs.pickers import pick_language, pick_theme, run_command
+from crucible_tui.ui.dialogs.palette import Palette
+from crucible_tui.ui.dialogs.pickers import pick_language, pick_theme
 from crucible_tui.ui.external_programs import copy_with_program
 from crucible_tui.ui.input_guard import InputGuard
 from crucible_tui.ui.keys import Keymap
 from crucible_tui.ui.screens.home import Home
+from crucible_tui.ui.selection import take_selection
 from crucible_tui.ui.textual_internals import (
     AppWithCrashReport,
     adjust_key_parser,
+    ignore_clicks_on_gone_options,
+    is_at_work,
     mounted,
     never_wait_for_a_dead_terminal,
 )
@@ -44,6 +48,7 @@ if TYPE_CHECKING:
     from crucible_tui.ui.launcher import Launcher
 
 adjust_key_parser()
+ignore_clicks_on_gone_options()
 never_wait_for_a_dead_terminal()
 
 _SETTLED_AFTER = 1.5
@@ -58,8 +63,8 @@ def _keep_pauses_short() -> None:
 class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
     TITLE = "Crucible"
     CSS_PATH = "crucible.tcss"
-    ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False  # `app.commands` opens it, on whatever key the user chose.
+    ALLOW_SELECT = True
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
     ACTIONS = ("app.help", "app.commands", "app.theme", "app.language", "app.suspend", "app.quit")
@@ -130,8 +135,16 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
                 await mounted(self.screen)
             if not self.screen_stack:  # The room is closing.
                 return
-        if self._guard.admits(event):
+        if self._guard.admits(event) and not self._copies(event):
             await super().on_event(event)
+
+    def _copies(self, event: events.Event) -> bool:
+        """Ctrl+C copies a selection and ends it, so that the next one means quit again."""
+        pressed = isinstance(event, events.Key) and event.key == "ctrl+c" and not event.is_forwarded
+        if text := take_selection(self.screen) if pressed else "":
+            with self.reporting():
+                self.copy(text)
+        return bool(text)
 
     def pop_screen(self) -> AwaitComplete:
         """A dialog that is closed from below answers None, so that nothing waits for it forever."""
@@ -161,7 +174,12 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         self.run_worker(reported())
 
     def toast(self, text: str, severity: SeverityLevel = "information") -> None:
-        self.notify(text, severity=severity, timeout=4 + len(text) / 25, markup=False)
+        """Say something above the footer. What went wrong in a dialog is said in the dialog."""
+        dialog = self.screen_stack[-1] if self.screen_stack else None
+        if severity != "information" and isinstance(dialog, Dialog) and is_at_work(dialog):
+            self.call_later(dialog.show_problem, text, severity)
+        else:
+            self.notify(text, severity=severity, timeout=4 + len(text) / 25, markup=False)
 
     def use_theme(self, name: str) -> None:
         self._colours = Colours(name, self.installation.themes.load(name))
@@ -201,7 +219,7 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
         return action not in ("commands", "theme", "language") or not self.screen.is_modal
 
     def action_commands(self) -> None:
-        self.spawn(run_command(self))
+        self.push_screen(Palette())
 
     def action_theme(self) -> None:
         self.spawn(pick_theme(self))

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
-from textual.widgets import Button, Input
+from textual.widgets import Button, Input, TextArea
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.ui.textual_internals import MessageFilter, set_bindings
@@ -120,4 +120,27 @@ def available(screen: Screen[Any]) -> list[tuple[RoomNode, str]]:
         if isinstance(node, RoomNode)
         for action in node.ACTIONS
         if node.can(action.partition(".")[2])
+    ]
+
+
+def is_typing(screen: Screen[Any]) -> bool:
+    return isinstance(screen.focused, Input | TextArea)
+
+
+def working_keys(screen: Screen[Any]) -> list[tuple[RoomNode, str, list[str]]]:
+    """The available actions that a key reaches right now, each with those keys as shown."""
+    offered, owners = [], dict[str, str]()
+    for node, action in available(screen):
+        # A dialog lets no letter through to the app, just as a text box doesn't.
+        typing = is_typing(screen) or (screen.is_modal and node is node.room)
+        keys = node.room.keymap.shown(action, typing=typing)
+        offered.append((node, action, keys))
+        for key in keys:
+            # The focused widget has the first say, except over a replay's keys.
+            if key not in owners or action.startswith("replay."):
+                owners[key] = action
+    return [
+        (node, action, own)
+        for node, action, keys in offered
+        if (own := [key for key in keys if owners[key] == action])
     ]

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textual.screen import Screen
+
 from crucible_tui.core.messages import CrucibleError, Message
 from crucible_tui.core.questions import Form
 from crucible_tui.core.state import State
@@ -29,6 +31,7 @@ from crucible_tui.ui.dialogs.progress import ProgressDialog
 from crucible_tui.ui.dialogs.setup import SetupDialog
 from crucible_tui.ui.screens.live import LiveRoom
 from crucible_tui.ui.screens.replay import Replay
+from crucible_tui.ui.widgets.inputs import Composer
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
@@ -198,16 +201,24 @@ class Launcher(FrontEnd):
         rooms = (screen for screen in self.app.screen_stack if isinstance(screen, LiveRoom))
         return any(room.session.live or room.session.chore for room in rooms)
 
+    async def _may_go(self, going: str, screens: Sequence[Screen[Any]], about_draft: str) -> bool:
+        """Ask first if closing the screens would drop a paid call or something typed."""
+        draft = any(box.has_draft for screen in screens for box in screen.query(Composer))
+        if self._paying():
+            also = [Message("dialog.draft_too")] if draft else []
+            return await confirmed(self.app, going, *also, default_yes=False)
+        return not draft or await confirmed(self.app, about_draft, default_yes=False)
+
     async def leave(self) -> None:
-        if not self._paying() or await confirmed(self.app, "leave", default_yes=False):
+        if await self._may_go("leave", self.app.screen_stack[1:], "leave_draft"):
             await self._go_home()
 
     async def quit(self) -> None:
         # Asking twice is a yes, so that Ctrl-C twice always gets out.
-        if self._paying() and not self._quitting:
+        if not self._quitting:
             self._quitting = True
             try:
-                if not await confirmed(self.app, "quit", default_yes=False):
+                if not await self._may_go("quit", self.app.screen_stack, "draft"):
                     return
             finally:
                 self._quitting = False

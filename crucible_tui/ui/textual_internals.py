@@ -10,15 +10,18 @@ from types import SimpleNamespace
 
 from rich.text import Text
 from textual import _xterm_parser, constants
+from textual._context import active_message_pump
 from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.drivers._writer_thread import WriterThread
+from textual.events import Click
 from textual.geometry import Size
 from textual.keys import _character_to_key
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.widget import Widget
+from textual.widgets import OptionList
 
 
 def adjust_key_parser() -> None:
@@ -42,6 +45,23 @@ def never_wait_for_a_dead_terminal() -> None:
             writer._queue.get_nowait()  # Wakes whoever is waiting already.
 
     WriterThread.run = run  # type: ignore[method-assign,assignment]
+
+
+def ignore_clicks_on_gone_options() -> None:
+    """A click names an option as it was last drawn, and a search may have removed that since."""
+    choose = OptionList._on_click
+
+    async def on_click(options: OptionList, event: Click) -> None:
+        if event.style.meta.get("option", -1) < options.option_count:
+            await choose(options, event)
+
+    OptionList._on_click = on_click  # type: ignore[method-assign,assignment]
+
+
+def is_at_work(screen: Widget) -> bool:
+    """Whether the running code was called by the screen or by one of its widgets."""
+    node = active_message_pump.get(None)
+    return isinstance(node, DOMNode) and screen in node.ancestors_with_self
 
 
 async def mounted(widget: Widget) -> None:

@@ -8,7 +8,7 @@ async def test_home_seats_a_persona_of_one_s_own(bench):
         await visitor.press("f4")
         await visitor.send("my pick")
         await visitor.reaches("Checklist")
-        await visitor.press("pagedown", "up", "space", "enter")
+        await visitor.press("end", "space", "enter")
         await visitor.reaches("Home")
         await visitor.send("Hire?")
         await visitor.until(lambda: "debate/opening/1/cfo" in bench.asked)

@@ -111,7 +111,9 @@ async def test_monkey(bench, recorded, place, seed):
                 break
             if dice.random() < 0.6:
                 await visitor.pilot.pause(0)
-            pages = [name for name in visitor.stack if not name.endswith(("Dialog", "Picker"))]
+            pages = [
+                name for name in visitor.stack if not name.endswith(("Dialog", "Picker", "Palette"))
+            ]
             assert len(pages) == len(set(pages))
         await visitor.pilot.pause()
 

@@ -14,7 +14,7 @@ REPEATS = [
     (JOURNAL, "enter", ["JournalScreen", "OutcomeDialog"]),
     (JOURNAL, "escape", []),
     ([*JOURNAL, "enter"], "escape", ["JournalScreen"]),
-    ([], "ctrl+p", ["Picker"]),
+    ([], "ctrl+p", ["Palette"]),
     (["f12"], "enter", ["SettingsScreen", "Picker"]),
     (["f12"], "i", ["SettingsScreen", "KeyDialog"]),
     (LIBRARY, "enter", ["LibraryScreen", "Replay"]),
@@ -58,7 +58,7 @@ async def test_a_double_click_opens_one_dialog_and_leaves_it_open(bench, history
         await visitor.press("ctrl+o")
         await visitor.sees("ambiguous")
         visitor.app.CLICK_CHAIN_TIME_THRESHOLD = 60
-        place = visitor.app.screen.rows.region.offset
+        place = visitor.app.screen.rows.region.offset + (0, 1)  # Under the heading.
         visitor.click(*place)
         if slowly:
             await visitor.reaches("OutcomeDialog")
@@ -71,7 +71,7 @@ async def test_the_palette_opens_again_after_it_was_closed_from_below(bench):
     async with bench.room() as visitor:
         for _ in range(2):
             await visitor.press("ctrl+p")
-            await visitor.reaches("Picker")
+            await visitor.reaches("Palette")
             await visitor.app.launcher.leave()
             await visitor.reaches("Home")
 
@@ -93,12 +93,13 @@ async def test_a_click_on_an_option_that_was_just_filtered_out_does_nothing(benc
         await visitor.sees("Library")
         picker = visitor.app.screen
         options = picker.query_one("OptionList")
-        drawn = picker.get_style_at(options.region.x + 2, options.region.y + 2)
+        drawn = picker.get_style_at(options.region.x + 2, options.region.y + 3)
         await visitor.paste("no such command")
-        await visitor.until(lambda: not options.option_count)
-        options.post_message(Click(options, 2, 2, 0, 0, 1, False, False, False, style=drawn))
+        await visitor.until(lambda: options.option_count == 1)
+        x, y = options.region.offset
+        options.post_message(Click(options, 0, 0, 0, 0, 1, False, False, False, x, y, drawn))
         await settle(visitor)
-        assert "option" in drawn.meta and visitor.at == "Picker"
+        assert "option" in drawn.meta and visitor.at == "Palette"
 
 
 async def test_quitting_while_a_screen_closes_and_keys_come_is_no_crash(bench):

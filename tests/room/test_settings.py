@@ -17,7 +17,7 @@ async def test_settings_take_effect_and_leave_the_config_alone(bench):
         await visitor.press("ㅑ")
         await visitor.send("sk-dummy-key")
         await visitor.sees("ANTHROPIC_API_KEY")
-        await visitor.until(lambda: visitor.app._notifications)
+        await visitor.until(lambda: visitor.app.screen.query(".problem"))
         assert "sk-dummy" not in visitor.text
     seats = (await bench.run_aside("debate", "x?", "--dry-run", "--json")).data["seats"]
     assert seats[0]["lane"] == "demo-c"

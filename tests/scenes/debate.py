@@ -23,7 +23,7 @@ async def debate(bench, language, size):
         await visitor.press("f1")
         yield "help", visitor
         await visitor.press("escape", "ctrl+p")
-        await visitor.reaches("Picker")
+        await visitor.reaches("Palette")
         yield "commands", visitor
         await visitor.press("escape", "f2")
         yield "notices", visitor

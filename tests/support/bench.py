@@ -174,7 +174,7 @@ class Visitor:
 
     async def command(self, words):
         await self.press("ctrl+p")
-        await self.reaches("Picker")
+        await self.reaches("Palette")
         await self.send(words)
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import time
 from typing import Any, ClassVar, TypeVar
 
+from rich.text import Text
 from textual import events
 from textual.containers import Vertical
 from textual.content import Content
+from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen
-from textual.widgets import Button
+from textual.widgets import Button, Static
 
 from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.colours import Colours
 
 T = TypeVar("T")
 GUARD_SECONDS = 0.4
@@ -39,6 +42,14 @@ class Dialog(RoomNode, ModalScreen[T]):
             self._deaf_until = now + GUARD_SECONDS
         return True
 
+    def show_problem(self, text: str, severity: SeverityLevel) -> None:
+        """Say what went wrong, in place of the last problem. A closed dialog leaves a toast."""
+        if self.finished or not (frames := self.query(".box")):
+            return self.room.toast(text, severity)
+        self.query(".problem").remove()
+        frames.first().mount(Static(Content(text), classes=f"problem -{severity}"), before=0)
+        return None
+
     def finish(self, result: T | None) -> None:
         """The first answer stands. Under another dialog, this one closes when that has."""
         if not self.finished:
@@ -62,6 +73,12 @@ def box(title: str, hint: str = "", classes: str = "") -> Vertical:
     frame = Vertical(classes=f"box {classes}")
     frame.border_title, frame.border_subtitle = Content(title), Content(hint)
     return frame
+
+
+def with_hint(label: str, colours: Colours) -> Content:
+    """An option's label, in which what follows " — " is a quiet hint."""
+    name, _, hint = label.partition(" — ")
+    return Content.from_rich_text(Text.assemble(name, (f"  {hint}", colours.ink("muted"))))
 
 
 def button(label: str, name: str, *, recommended: bool = False) -> Button:

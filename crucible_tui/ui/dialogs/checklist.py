@@ -4,20 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
-from rich.text import Text
+from rich.segment import Segment
+from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.strip import Strip
+from textual.widgets import SelectionList
 
-from crucible_tui.ui.dialogs.base import Dialog, box
+from crucible_tui.ui.dialogs.base import Dialog, box, button, with_hint
 from crucible_tui.ui.widgets.block_view import BlockView
-from crucible_tui.ui.widgets.rows import Rows
 from crucible_tui.views.blocks import Line
 
 
-class Checklist(Dialog[list[str]]):
-    """Options are (value, label), as in a Picker. `remarks` says what the choice would mean."""
+class _Ticks(SelectionList[str]):
+    """A selection list whose ticks show without colour. Textual draws an X in every box."""
 
-    BINDINGS = [Binding("space", "tick"), Binding("enter", "accept", priority=True)]
+    def render_line(self, y: int) -> Strip:
+        line, row = super().render_line(y), self.scroll_offset.y + y
+        if row >= self.option_count:
+            return line
+        label = list(line)[4:]  # After the box's two sides, its X and a space.
+        mark = "◉" if self.get_option_at_index(row).value in self.selected else "○"
+        return Strip(
+            [
+                Segment(f" {mark}", (label[0].style or Style()) + Style(meta={"option": row})),
+                *label,
+            ]
+        )
+
+
+class Checklist(Dialog[list[str]]):
+    """A list to tick, of (value, label) as in a Picker. `remarks` says what the ticks mean."""
+
+    AUTO_FOCUS = "SelectionList"
+    BINDINGS = [Binding("enter", "accept", priority=True)]
 
     def __init__(
         self,
@@ -27,39 +48,27 @@ class Checklist(Dialog[list[str]]):
         remarks: Callable[[list[str]], list[Line]] = lambda values: [],
     ) -> None:
         super().__init__()
-        self._title, self._options, self._remarks = title, [*options, None], remarks
-        self._ticked = set(ticked)
-        self._rows, self._below = Rows(self._draw), BlockView(remarks(self._values))
+        self._title, self._options, self._remarks = title, options, remarks
+        rows = [(with_hint(label, self.colours), key, key in ticked) for key, label in options]
+        self._list = _Ticks(*rows, compact=True)
+        self._below = BlockView(remarks(self._values))
         self._below.can_focus = False
 
     @property
     def _values(self) -> list[str]:
-        return [option[0] for option in self._options if option and option[0] in self._ticked]
+        return [value for value, _ in self._options if value in self._list.selected]
 
     def compose(self) -> ComposeResult:
         with box(self._title, self.t("dialog.tick")):
-            yield self._rows
-            yield self._below
+            yield from (self._list, self._below)
+            with Horizontal(classes="buttons"):
+                yield button(self.t("dialog.done"), "done", recommended=True)
 
-    def on_mount(self) -> None:
-        self._rows.show(self._options)
-
-    def _draw(self, option: tuple[str, str] | None, width: int) -> Text:
-        if option is None:
-            return Text(f"⏎ {self.t('dialog.done')}", self.colours.ink("accent", bold=True))
-        name, _, hint = option[1].partition(" — ")
-        mark = ("◉ ", self.colours.ink("accent")) if option[0] in self._ticked else "○ "
-        return Text.assemble(mark, name, (f"  {hint}", self.colours.ink("muted")))
-
-    def on_rows_opened(self) -> None:
-        self.action_tick()
-
-    def action_tick(self) -> None:
-        if self._rows.chosen is None:
-            return self.action_accept()
-        self._ticked ^= {self._rows.chosen[0]}
-        self._rows.refresh()
+    def on_selection_list_selected_changed(self) -> None:
         self._below.show(self._remarks(self._values))
+
+    def on_button_pressed(self) -> None:
+        self.action_accept()
 
     def action_accept(self) -> None:
         self.finish(self._values)

@@ -91,7 +91,7 @@ class FormDialog(Dialog[Answer]):
             widget = Choice("", options, field.value, name=label)
         else:
             widget = Composer(name=field.name, compact=True)
-            self.call_later(widget.fill, field.value)
+            self.call_later(widget.offer, field.value)
         self._inputs[field.name] = widget
         return widget
 

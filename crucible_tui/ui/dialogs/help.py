@@ -1,4 +1,4 @@
-"""The keys of the screen behind, and what the signs mean."""
+"""The keys that work on the screen behind, and what the signs mean."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 from textual.screen import Screen
 
-from crucible_tui.ui.base import RoomNode
+from crucible_tui.ui.base import is_typing, working_keys
 from crucible_tui.ui.dialogs.reading import ReadingDialog
 from crucible_tui.ui.widgets.drawing import Canvas, Drawable
 from crucible_tui.ui.widgets.lines import fitted
@@ -20,13 +20,14 @@ _CELL = 36
 class HelpDialog(ReadingDialog):
     def __init__(self, about: Screen[Any]) -> None:
         t = self.t
-        nodes = [about, *about.walk_children(), self.room]
-        labels = {a: n.label_of(a) for n in nodes if isinstance(n, RoomNode) for a in n.ACTIONS}
+        keys = [(" ".join(own), node.label_of(action)) for node, action, own in working_keys(about)]
+        on_a_page = not about.is_modal
+        notes = {"typing": on_a_page and is_typing(about), "more": on_a_page, "copying": True}
         glyphs = {**BADGE_GLYPHS, "unstated": UNSTATED_GLYPH}
         blocks: list[Drawable] = [
             Heading(t("help.keys")),
-            Canvas(partial(self._keys, labels)),
-            Line(t("help.more"), tone="muted"),
+            Canvas(partial(self._keys, keys)),
+            *(Line(t(f"help.{name}"), tone="muted") for name, true in notes.items() if true),
             Heading(t("help.signs")),
             *(Line(t(f"help.{name}"), f"{g} {t(f'badge.{name}')}") for name, g in glyphs.items()),
             *(
@@ -38,11 +39,10 @@ class HelpDialog(ReadingDialog):
         ]
         super().__init__(t("key.app.help"), blocks)
 
-    def _keys(self, labels: dict[str, str], width: int) -> list[Text]:
+    def _keys(self, labelled: list[tuple[str, str]], width: int) -> list[Text]:
         cells = [
-            Text.assemble((f"{' '.join(keys):<10} ", self.colours.ink("text", bold=True)), label)
-            for action, label in labels.items()
-            if (keys := self.room.keymap.shown(action))
+            Text.assemble((f"{keys:<10} ", self.colours.ink("text", bold=True)), label)
+            for keys, label in labelled
         ]
         rows = -(-len(cells) // max(width // _CELL, 1))
         return [

@@ -1,17 +1,12 @@
-"""A list that narrows as the user types, and its uses: commands, themes, languages and lanes."""
+"""A list that narrows as the user types, and its uses: themes, languages and lanes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.content import Content
-from textual.dom import DOMNode
-from textual.message import Message
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
@@ -19,20 +14,10 @@ from crucible_tui.core.lane import LaneInfo
 from crucible_tui.core.records import Tier
 from crucible_tui.core.strings import Strings
 from crucible_tui.core.text import fold
-from crucible_tui.ui.base import available
-from crucible_tui.ui.dialogs.base import Dialog, box
-from crucible_tui.ui.textual_internals import MessageFilter
+from crucible_tui.ui.dialogs.base import Dialog, box, with_hint
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
-
-
-class _Options(MessageFilter, OptionList):
-    """A picker's list. A click names an option as it was last drawn, and that may have gone."""
-
-    def heeds(self, message: Message) -> bool:
-        clicked = message.style.meta.get("option") if isinstance(message, events.Click) else None
-        return clicked is None or clicked < self.option_count
 
 
 class Picker(Dialog[str]):
@@ -49,7 +34,7 @@ class Picker(Dialog[str]):
     ) -> None:
         super().__init__()
         self._title, self._options, self._current, self._preview = title, options, current, preview
-        self._list = _Options(compact=True)
+        self._list = OptionList(compact=True)
         self._list.can_focus = False
 
     def compose(self) -> ComposeResult:
@@ -69,14 +54,12 @@ class Picker(Dialog[str]):
         words = fold(query).split()
         left = [o for o in self._options if all(word in fold(" ".join(o)) for word in words)]
         left.sort(key=lambda option: not fold(option[1]).startswith(fold(query)))
-        self._list.set_options(Option(self._label(label), id=f"={value}") for value, label in left)
+        self._list.set_options(
+            Option(with_hint(label, self.colours), id=f"={value}") for value, label in left
+        )
         values = [value for value, _ in left]
         place = values.index(self._current) if self._current in values and not words else 0
         self._list.highlighted = place if left else None
-
-    def _label(self, label: str) -> Content:
-        name, _, hint = label.partition(" — ")
-        return Content.from_rich_text(Text.assemble(name, (f"  {hint}", self.colours.ink("muted"))))
 
     def action_move(self, direction: int) -> None:
         (self._list.action_cursor_down if direction > 0 else self._list.action_cursor_up)()
@@ -90,22 +73,6 @@ class Picker(Dialog[str]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish((event.option.id or "")[1:])
-
-
-async def run_command(app: CrucibleApp) -> None:
-    nodes = {
-        a: node
-        for node, a in available(app.screen)
-        if a not in ("app.commands", "view.up", "view.down")
-    }
-    options = [
-        (action, f"{node.label_of(action)} — {' '.join(app.keymap.shown(action))}")
-        for action, node in nodes.items()
-    ]
-    if action := await app.push_screen_wait(Picker(app.t("key.app.commands"), options)):
-        node = nodes[action]
-        assert isinstance(node, DOMNode)
-        await app.run_action(action.partition(".")[2], node)
 
 
 async def pick_theme(app: CrucibleApp) -> None:

@@ -10,14 +10,15 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
-from textual.widgets import Input, TextArea
 
-from crucible_tui.ui.base import RoomNode, available
+from crucible_tui.ui.base import RoomNode, working_keys
 from crucible_tui.ui.widgets.lines import strip_of
 
 
 class Bar(RoomNode, Widget):
     """`draw` gets the width. It may mark stretches as clickable with `target`."""
+
+    ALLOW_SELECT = False
 
     def __init__(self, draw: Callable[[int], Text] | None = None, **options: Any) -> None:
         super().__init__(**options)
@@ -50,18 +51,19 @@ class Footer(Bar):
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+        self.app.screen_change_signal.subscribe(self, lambda _: self.refresh())
 
     def draw(self, width: int) -> Text:
-        typing = isinstance(self.screen.focused, TextArea | Input)
+        front = self.app.screen_stack[-1] if self.app.screen_stack else self.screen
         hints: dict[str, tuple[Text, Any, str]] = {}
-        for node, action in available(self.screen):
-            keys = self.room.keymap.shown(action, typing=typing)
-            if keys and action not in node.QUIET:
+        for node, action, keys in working_keys(front):
+            # A dialog names its own keys, so under one only the app's are left.
+            if action not in node.QUIET and (front is self.screen or node is self.room):
                 hint = Text.assemble(
                     (keys[0], self.colours.ink("accent", bold=True)),
                     (f" {node.label_of(action)}  ", self.colours.ink("muted")),
                 )
-                hints.setdefault(keys[0], (hint, node, action))
+                hints[action] = hint, node, action
         fixed = [entry for entry in hints.values() if entry[2].startswith("app.")]
         room = width + 2 - sum(hint.cell_len for hint, _, _ in fixed)
         line = Text()

@@ -33,12 +33,21 @@ class Composer(RoomNode, TextArea):
     def __init__(self, text: str = "", *, verb: str = "key.text.send", **options: Any) -> None:
         super().__init__(text, highlight_cursor_line=False, **options)
         self.bind_actions()
-        self._verb = verb
+        self._verb, self._offered = verb, text
         self.cursor_blink = False  # A blinking cursor would keep an idle room drawing.
 
     @property
     def words(self) -> str:
         return clean(self.text).strip()
+
+    @property
+    def has_draft(self) -> bool:
+        """Whether it holds words of the user's, and not just those that a form offered."""
+        return bool(self.words) and self.text != self._offered
+
+    def offer(self, text: str) -> None:
+        self._offered = text
+        self.fill(text)
 
     def fill(self, text: str) -> None:
         self.text = text
@@ -73,6 +82,7 @@ class Composer(RoomNode, TextArea):
 class Choice(RoomNode, Widget, can_focus=True):
     """A labelled value. Space or a click opens its list; left and right step through it."""
 
+    ALLOW_SELECT = False
     BINDINGS = [("space", "open"), ("left", "step(-1)"), ("right", "step(1)")]
 
     @dataclass
