@@ -36,7 +36,7 @@ def test_a_fork_can_change_a_lane_or_a_context_file(bench):
     ("options", "cause"),
     [
         (["--after", "9"], "from 0 to 1"),
-        (["--after", "0", "--argue", "x"], "blind"),
+        (["--after", "0", "--argue", "x"], "independently"),
         (["--seat", "critc=lab"], "critic"),
     ],
 )
