@@ -19,7 +19,8 @@ from crucible_tui.workspace.removal import remove
 
 def read_session(installation: Installation, reference: str | Path | None) -> Log:
     """By an id, the start of one, or a path; with none, the latest."""
-    return read_log(installation.store.find(str(reference) if reference else None))
+    name = str(reference) if reference else None
+    return read_log(installation.store.find(name, installation.strings.language))
 
 
 def library_of(installation: Installation) -> Library:

@@ -15,7 +15,7 @@ from crucible_tui.storage.paths import Paths
 from crucible_tui.storage.session_log import LOG_NAME, LogWriter
 
 SAMPLE_NAME = "sample"
-SAMPLE = Path(__file__).with_name("sample.jsonl")
+SAMPLES = {code: Path(__file__).with_name(f"sample.{code}.jsonl") for code in ("en", "ko")}
 
 
 def new_id() -> str:
@@ -79,15 +79,18 @@ class SessionStore:
         claim = os.fsencode(f"{session_id}/{'own' if own else 'copied'}")
         return hashlib.sha256(self._secret_file.read_bytes() + claim).hexdigest().encode()
 
-    def find(self, reference: str | None) -> Path:
-        """The log for an id, a unique prefix or a path; with no reference, the latest."""
+    def find(self, reference: str | None, language: str = "en") -> Path:
+        """The log for an id, a unique prefix or a path; with no reference, the latest.
+
+        `sample` is the sample in `language`, or the English one if there is none.
+        """
         if reference:
             given = self._paths.locate(reference)
             for candidate in (given, given / LOG_NAME):
                 if os.path.isfile(candidate):
                     return candidate
             if reference == SAMPLE_NAME:
-                return SAMPLE
+                return SAMPLES.get(language, SAMPLES["en"])
         ids = [name for name in self.ids() if name.startswith(reference or "")]
         if reference and len(ids) > 1 and reference not in ids:
             raise CrucibleError("error.session_ambiguous", name=reference, ids=", ".join(ids[-4:]))

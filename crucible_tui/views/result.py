@@ -167,6 +167,7 @@ def result_of(report: AnyReport) -> Result:
         for gap in state.gaps()
     ]
     notices += [t("caveat.small")] if any(seat.small for seat in state.table) else []
+    notices += [state.began.label] if state.began.label else []
     common = {
         "schema": SCHEMA,
         "id": state.id or None,

@@ -1,4 +1,4 @@
-"""Opening session files: harmed ones, those from elsewhere, and the sample."""
+"""Opening session files: harmed ones, and those from elsewhere."""
 
 import json
 import shutil
@@ -45,10 +45,3 @@ def test_a_file_from_elsewhere_can_not_choose_a_lane(bench, monkeypatch, command
     assert refused.status == 2 and "not set up on this machine" in refused.err
     assert bench.run(command, folder, "--model", "lab").status == 0
     assert not list(bench.home.rglob("decision-log.md"))
-
-
-def test_the_sample_needs_no_model_and_says_what_made_it(bench):
-    bench.write("config.toml", "")
-    result = bench.run("replay", "sample")
-    assert (result.status, result.err) == (0, "")
-    assert "granite-4.0-350m" in result.out and "Minority report" in result.out

@@ -14,6 +14,7 @@ from textual.widgets import Input
 from crucible_tui.core.records import Turn
 from crucible_tui.core.text import fold
 from crucible_tui.storage.session_log import Log
+from crucible_tui.storage.sessions import SAMPLES
 from crucible_tui.ui.dialogs.sessions import ExportDialog, offer_fork
 from crucible_tui.ui.links import quoted_words
 from crucible_tui.ui.pages import PageKey, page_of, searchable
@@ -54,6 +55,8 @@ class Replay(Stage):
         self._timer = self.set_interval(_FRAME, self._tick, pause=True)
         hits = self._hits()
         self.go(hits[0] if hits else 0, (self._query,) if hits else ())
+        if self.record.path in SAMPLES.values():
+            self.action_play()
 
     def go(self, position: int, marks: tuple[str, ...] = ()) -> None:
         self._pause()
