@@ -25,8 +25,17 @@ class InputGuard:
         if isinstance(event, events.Key):
             return self._admits_key(event, self._app.screen)
         if isinstance(event, events.MouseDown) and not event.is_forwarded:
-            return self._admits_press(event, self._app.screen)
+            return not self._is_on_a_gone_widget(event) and self._admits_press(
+                event, self._app.screen
+            )
+        if isinstance(event, events.MouseMove) and event.button and not event.is_forwarded:
+            return not self._is_on_a_gone_widget(event)
         return True
+
+    def _is_on_a_gone_widget(self, mouse: events.MouseEvent) -> bool:
+        """Textual fails to select text in a widget that is removed but still drawn."""
+        widget, _ = self._app.screen.get_widget_and_offset_at(mouse.x, mouse.y)
+        return widget is not None and not widget.is_attached
 
     def _admits_key(self, key: events.Key, screen: Screen[Any]) -> bool:
         # A key that no widget took comes back, and Textual gives it to whatever is in front now.

@@ -58,7 +58,7 @@ async def test_a_double_click_opens_one_dialog_and_leaves_it_open(bench, history
         await visitor.press("ctrl+o")
         await visitor.sees("ambiguous")
         visitor.app.CLICK_CHAIN_TIME_THRESHOLD = 60
-        place = visitor.app.screen.rows.region.offset + (0, 1)  # Under the heading.
+        place = visitor.app.screen.rows.region.translate((0, 1)).offset  # Under the heading.
         visitor.click(*place)
         if slowly:
             await visitor.reaches("OutcomeDialog")
