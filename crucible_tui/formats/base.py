@@ -81,6 +81,8 @@ class Format(Struct, frozen=True, kw_only=True):
 
     # In the room.
     seat_menu: Callable[[Any, Lookup], SeatMenu] = lambda options, lookup: SeatMenu()
+    # The numbers of rounds that Home offers in place of modes, the usual one first.
+    depths: tuple[int, ...] = ()
     options_for_mode: Callable[[str], dict[str, Any]] = lambda mode: {"mode": mode}
     # Settles with the user what the request leaves open. None means that they backed out.
     guide: Callable[[AnyRequest, Guide], Awaitable[AnyRequest | None]] = _nothing_to_ask

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from crucible_tui.core.messages import CrucibleError
 
 _SLOT = re.compile(r"\{(\w+)\}")
+# A letter, or either of two, written as a Korean particle is: 이(가).
+_LETTER = re.compile(r"(.)(?:\((.)\))?")
 _AFTER_PHRASE = r"(?:\s*[:：,—–]\s*|\s+-\s+|[.!?]*\s+|[.!?]*$)"
 _FIRST_FLAG = re.compile(rf"(--[a-z]+){_AFTER_PHRASE}", re.IGNORECASE)
 _LAST_FLAG = re.compile(r"(?<=\s)(--[a-z]+)$", re.IGNORECASE)
@@ -51,7 +53,10 @@ class _Phrase(Struct, frozen=True):
         parts = [
             rf"(?P<{part}>[^\s:,][^:,\n]{{0,40}}?)"
             if index % 2
-            else glue.join(space if letter == " " else re.escape(letter) for letter in part)
+            else glue.join(
+                space if one == " " else f"[{one}{other}]" if other else re.escape(one)
+                for one, other in _LETTER.findall(part)
+            )
             for index, part in enumerate(_SLOT.split(text))
         ]
         return "".join(parts).replace(r"\s*\s*\s*", r"\s*") + ending
@@ -64,12 +69,13 @@ class _Phrase(Struct, frozen=True):
     def telltale(self) -> str:
         """Letters that a text with this phrase holds too, once its spaces are taken out."""
         fixed = self.text.removesuffix(self.language.get("language.request") or "")
-        return max(("".join(part.lower().split()) for part in _SLOT.split(fixed)[::2]), key=len)
+        parts = re.split(r"\{\w+\}|.\(.\)", fixed)
+        return max(("".join(part.lower().split()) for part in parts), key=len)
 
     def readings(self, text: str, flags: Iterable[str]) -> Iterator[tuple[str, dict[str, str]]]:
         """The question that is left if this phrase opens or closes the text, with its slots."""
         needs_mark = not (" " in self.text or "-" in self.text or self.is_request)
-        openings = [rf"/{self.pattern}{_AFTER_PHRASE}", rf"{self.pattern}(?:\s*[:：]\s*|[.!]*$)"]
+        openings = [rf"[/$]{self.pattern}{_AFTER_PHRASE}", rf"{self.pattern}(?:\s*[:：]\s*|[.!]*$)"]
         # "인생 결정을 미뤄도 될까?" is a question, so a phrase must end where a word does.
         openings += [] if needs_mark else [rf"{self.pattern}{_AFTER_PHRASE}"]
         openings += [rf"{self.pattern}\s+(?={flag}(?![\w-]))" for flag in flags if flag in text]

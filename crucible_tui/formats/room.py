@@ -7,10 +7,14 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+from crucible_tui.core.messages import Message
 from crucible_tui.core.questions import Answer, Form
 from crucible_tui.core.records import in_language
+from crucible_tui.core.text import one_line
 from crucible_tui.formats.lookup import Lookup
 from crucible_tui.formats.request import AnyRequest
+
+_QUESTION_CHARACTERS = 130
 
 
 class Preset(Struct, frozen=True):
@@ -49,6 +53,11 @@ def persona_labels(lookup: Lookup, folder: str, without: Collection[str]) -> dic
     }
 
 
+def question_line(question: str) -> Message:
+    """What a confirmation is about, cut short so that its buttons stay in sight."""
+    return Message.of("setup.question", question=one_line(question, _QUESTION_CHARACTERS))
+
+
 class SetupStep(Struct, frozen=True):
     """A form that is checked as it is filled in. Only its first choice needs to pass.
 
@@ -70,7 +79,7 @@ class Guide(Protocol):
 
     async def ask(self, step: SetupStep) -> Answer | None: ...
 
-    async def confirm(self, form_name: str) -> bool: ...
+    async def confirm(self, form_name: str, question: str) -> bool: ...
 
     def lane_labels(self) -> dict[str, str]: ...
 

@@ -6,6 +6,7 @@ import asyncio
 import os
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,6 @@ from msgspec import Struct, field
 
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.records import Tier
-from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.programs import downloads
 from crucible_tui.lanes.servers import ServedModel, Server, best_of_each_family, lane_on
 from crucible_tui.storage.config import LaneConfig
@@ -32,6 +32,9 @@ class Provider(Struct, frozen=True):
 
     def model_for(self, tier: Tier) -> str:
         return {"fast": self.fast, "strong": self.strong}.get(tier) or self.model
+
+    def lane(self, variable: str) -> LaneConfig:
+        return LaneConfig(model=self.model, api_key_env=variable, api_base=self.address)
 
     @property
     def address(self) -> str | None:
@@ -93,11 +96,11 @@ class Known(Struct):
                 return min(found)[1]
         return name
 
-    def provider_lanes(self, keys: Keys) -> dict[str, LaneConfig]:
+    def provider_lanes(self, has_key: Callable[[str], object]) -> dict[str, LaneConfig]:
         return {
-            name: LaneConfig(model=provider.model, api_key_env=variable, api_base=provider.address)
+            name: provider.lane(variable)
             for name, provider in self.providers.items()
-            if (variable := next(filter(keys.get, provider.keys), None))
+            if (variable := next(filter(has_key, provider.keys), None))
         }
 
     async def server_lanes(self) -> ServerLanes:

@@ -41,19 +41,36 @@ def _is_key(text: str) -> bool:
     return bool(text) and text.isascii() and text.isprintable()
 
 
+def checked_key(variable: str, text: str) -> str:
+    if not _is_key(key := text.strip()):
+        raise CrucibleError("error.not_a_key", variable=variable)
+    keep_secret(key)
+    return key
+
+
 class Keys:
     """A keyring is slow and may prompt, so it is asked once, and only for names stored in it."""
 
     def __init__(self, paths: Paths) -> None:
         self._names_file = paths.data / "keyring.toml"
         self._fetched: dict[str, str | None] = {}
+        self._held: dict[str, str] = {}
 
     @cached_property
     def _stored_names(self) -> Remembered:
         return Remembered(self._names_file)
 
     def get(self, variable: str) -> str | None:
-        return keep_secret(os.environ.get(variable, "").strip() or self._from_keyring(variable))
+        given = self._held.get(variable) or os.environ.get(variable, "").strip()
+        return keep_secret(given or self._from_keyring(variable))
+
+    def hold(self, variable: str, key: str) -> None:
+        """Use this key until the program ends, whatever the environment or the keyring has."""
+        self._held[variable] = checked_key(variable, key)
+
+    def was_entered(self, variable: str) -> bool:
+        """Whether the user gave this key in the app, in this run or an earlier one."""
+        return variable in self._held or bool(self._stored_names.get(variable))
 
     def source(self, variable: str) -> Source | None:
         if os.environ.get(variable, "").strip():
@@ -70,9 +87,7 @@ class Keys:
 
     def store(self, variable: str, key: str) -> None:
         """Blocks while the keyring prompts, so the room calls it in a thread."""
-        if not _is_key(key := key.strip()):
-            raise CrucibleError("error.not_a_key", variable=variable)
-        keep_secret(key)
+        key = checked_key(variable, key)
         if (backend := _keyring()) is None:
             raise CrucibleError("error.no_keyring", variable=variable)
         try:

@@ -21,11 +21,12 @@ from crucible_tui.lanes.acp import AcpLane
 from crucible_tui.lanes.agent import Program
 from crucible_tui.lanes.command import CommandLane
 from crucible_tui.lanes.direct import DirectLane
-from crucible_tui.lanes.discovery import Known, discovery_is_on
+from crucible_tui.lanes.discovery import Known, ServerLanes, discovery_is_on
 from crucible_tui.lanes.embedded import EmbeddedLane
 from crucible_tui.lanes.hosted import HostedLane, Worker
 from crucible_tui.lanes.keys import Keys
 from crucible_tui.lanes.models import Model, ModelShelf, Progress
+from crucible_tui.lanes.ping import ping
 from crucible_tui.lanes.programs import located, model_of, with_known_settings
 from crucible_tui.lanes.servers import (
     OLLAMA_WINDOW,
@@ -65,19 +66,45 @@ class LanePool:
         return Known.load(self.paths.config)
 
     async def discover(self) -> None:
-        if discovery_is_on():
-            # A keyring is slow to open, and may wait for the user to unlock it.
-            providers = await asyncio.to_thread(self.known.provider_lanes, self.keys)
-            served = await self.known.server_lanes()
-            found = providers | served.lanes
-            found |= {n: lane for n, lane in self.known.agent_lanes().items() if n not in found}
-            self.discovered = {n: lane for n, lane in found.items() if n not in self.configured}
-            self.unfit = served.unfit
-            self._aliases = {a: n for a, n in served.aliases.items() if n in self.discovered}
-            for name, lane in providers.items():
-                if self.discovered.get(name) is lane:
-                    self._add_tiers(name, lane)
+        is_on = discovery_is_on()
+
+        def has_key(variable: str) -> object:
+            # A key that was pasted in the app is the user's own choice, and no discovery.
+            return (is_on or self.keys.was_entered(variable)) and self.keys.get(variable)
+
+        # A keyring is slow to open, and may wait for the user to unlock it.
+        providers = await asyncio.to_thread(self.known.provider_lanes, has_key)
+        served = await self.known.server_lanes() if is_on else ServerLanes()
+        agents = self.known.agent_lanes() if is_on else {}
+        found = providers | served.lanes
+        found |= {n: lane for n, lane in agents.items() if n not in found}
+        self.discovered = {n: lane for n, lane in found.items() if n not in self.configured}
+        self.unfit = served.unfit
+        self._aliases = {a: n for a, n in served.aliases.items() if n in self.discovered}
+        for name, lane in providers.items():
+            if self.discovered.get(name) is lane:
+                self._add_tiers(name, lane)
         await self.ask_ollama(self.configured)
+
+    async def try_out(self, name: str, lane: LaneConfig, key: str) -> None:
+        """One tiny call on a lane and a key that this pool does not have yet. Raises LaneError."""
+        trial = LanePool(replace(self._config, lanes={name: lane}), self.paths)
+        if key and lane.api_key_env:
+            trial.keys.hold(lane.api_key_env, key)
+        # litellm takes seconds to start, so the next try and the session use the same child.
+        if lane.kind == "litellm":
+            trial._worker = self._worker = self._worker or Worker()
+        try:
+            await ping(trial[name])
+        finally:
+            if lane.kind != "litellm":
+                await trial.close()
+
+    async def add(self, name: str, lane: LaneConfig) -> None:
+        self.configured[name] = lane
+        if (before := self._lanes.pop(name, None)) and before.info.kind != "litellm":
+            await before.close()
+        await self.ask_ollama([name])
 
     def _add_tiers(self, name: str, lane: LaneConfig) -> None:
         for tier in get_args(Tier):
@@ -222,12 +249,12 @@ class LanePool:
         if info.kind == "direct":
             return DirectLane(info, lane, self.keys)
         if self.is_agent(info.name):
-            program = Program(self.argv_of(info.name), lane, self.keys, self._key_variables())
+            program = Program(self.argv_of(info.name), lane, self.keys, self.key_variables())
             return AcpLane(info, program) if info.kind == "acp" else CommandLane(info, program)
         self._worker = self._worker or Worker()
         return HostedLane(info, lane, self.keys, self._worker)
 
-    def _key_variables(self) -> list[str]:
+    def key_variables(self) -> list[str]:
         """Those of every known provider, and of every configured lane."""
         named = [lane.api_key_env for lane in self.configured.values() if lane.api_key_env]
         return [*named, *(key for known in self.known.providers.values() for key in known.keys)]
@@ -242,6 +269,8 @@ class LanePool:
     async def close(self) -> None:
         lanes, self._lanes = self._lanes, {}
         await asyncio.gather(*(lane.close() for lane in lanes.values()))
+        if self._worker:
+            await self._worker.service.close()
 
 
 def _capabilities(lane: LaneConfig, local: Model | None, listed: dict[str, Any]) -> Capabilities:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+from datetime import date
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -72,6 +74,22 @@ def look_up(model: str) -> dict[str, Any]:
     # The same model costs something else through another provider.
     same_seller = model in _table() or str(entry.get("litellm_provider")).startswith(provider)
     return entry if same_seller else {}
+
+
+def catalogue(providers: Collection[str]) -> dict[str, Price | None]:
+    """Every chat model in the table. Those of `providers` are named as `provider/model`."""
+    models: dict[str, Price | None] = {}
+    today = date.today().isoformat()
+    for name in _table():
+        entry = _entry(name)
+        provider, retired = entry.get("litellm_provider"), entry.get("deprecation_date")
+        # A name that starts with "ft:" is a price for fine-tuned models, and can't be called.
+        if entry.get("mode") != "chat" or name.startswith("ft:") or (retired and retired <= today):
+            continue
+        if provider in providers and not name.startswith(f"{provider}/"):
+            name = f"{provider}/{name}"
+        models[name] = price_of(LaneConfig(model=name), look_up(name), is_ollama=False)
+    return models
 
 
 def listing_of(lane: LaneConfig, model: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from crucible_tui.core.text import clean
 from crucible_tui.lanes.direct import client_for
+from crucible_tui.lanes.faults import fault, http_fault
 from crucible_tui.lanes.models import billions_in, needs_short_prompts
 from crucible_tui.storage.config import LaneConfig
 
@@ -25,6 +26,8 @@ T = TypeVar("T")
 OLLAMA_WINDOW = 16_384
 # A list comes at once, but Ollama reads a model's file to describe it.
 _LIST_SECONDS, _LONGEST_SECONDS = 0.6, 5
+# An address that the user typed may be far away.
+_TYPED_SECONDS = 15
 # A guard model completes text as a chat model does, and some servers give only names.
 _NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank|minilm|bge-|guard|shield|moderation|whisper|\bocr\b")
 _FOR_CODE = re.compile(r"(?i)code|devstral")
@@ -115,6 +118,36 @@ async def best_of_each_family(
     await asyncio.gather(*map(choose, families))
     chosen = [(family, best[family]) for family in families if family in best]
     return dict(sorted(chosen, key=lambda pair: pair[1].rank)), sorted(unfit)
+
+
+async def models_at(url: str, key: str) -> tuple[Server, list[ServedModel]]:
+    """The chat models at an address that the user gave, best first. Raises LaneError."""
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    try:
+        async with client_for(url) as client, asyncio.timeout(_TYPED_SECONDS):
+            answer = await client.get(f"{url}/models", headers=headers)
+        if not answer.is_success:
+            raise http_fault(answer.status_code, answer.text or answer.reason_phrase)
+        listed = msgspec.json.decode(answer.content, type=_ListedModels)
+    except TimeoutError:
+        raise fault("silence", f"{_TYPED_SECONDS} s") from None
+    except msgspec.MsgspecError as error:
+        raise fault("model", f"{url}/models") from error
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        raise fault("connection", str(error) or type(error).__name__) from error
+    server, models = Server(url), _described(listed)
+    # These tell each model's window as well, without which a long prompt would be cut or refused.
+    kinds = (
+        Server(url.removesuffix("/v1"), "ollama"),
+        Server(url, "llama-server"),
+        Server(url, "lmstudio"),
+    )
+    for kind in () if key else kinds:
+        if described := await _LISTERS[kind.api](kind.url):
+            server, models = kind, described
+            break
+    chatting = (model for model in models if model.chats and not _NOT_FOR_CHAT.search(model.name))
+    return server, sorted(chatting, key=lambda model: model.rank)
 
 
 async def ollama_model_of(lane: LaneConfig, key: str | None) -> ServedModel | None:
@@ -215,7 +248,10 @@ class _ListedModels(Struct):
 
 
 async def _openai_models(address: str) -> list[ServedModel]:
-    listed = await _answer(f"{address}/models", _ListedModels)
+    return _described(await _answer(f"{address}/models", _ListedModels))
+
+
+def _described(listed: _ListedModels | None) -> list[ServedModel]:
     return [
         ServedModel(clean(m.id), (m.meta.n_params / 1e9 if m.meta else 0) or billions_in(m.id))
         for m in (listed.data if listed else [])

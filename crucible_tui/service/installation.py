@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from crucible_tui.core.records import Persona
 from crucible_tui.core.strings import Strings
+from crucible_tui.storage.added_servers import added_servers
 from crucible_tui.storage.config import load_config
 from crucible_tui.storage.locales import Locales
 from crucible_tui.storage.paths import Paths
@@ -33,6 +34,8 @@ class Installation:
     ) -> None:
         self.paths = Paths.find(home, cwd)
         self.config = load_config(self.paths.config_file)
+        for name, lane in added_servers(self.paths).items():
+            self.config.lanes.setdefault(name, lane)
         self.remembered = Remembered.of(self.paths)
         self.locales = Locales(self.paths.config / "locales")
         self.themes = Themes(self.paths.config / "themes")

@@ -15,11 +15,12 @@ from crucible_tui.core.questions import Form
 from crucible_tui.core.state import State
 from crucible_tui.formats.catalogue import format_named
 from crucible_tui.formats.request import AnyRequest, SharedOptions
-from crucible_tui.lanes.pool import LanePool
+from crucible_tui.formats.room import question_line
+from crucible_tui.lanes.pool import EMBEDDED, LanePool
 from crucible_tui.service.announcement import announcement
 from crucible_tui.service.fork import plan_fork
 from crucible_tui.service.front_end import FrontEnd
-from crucible_tui.service.library import read_session
+from crucible_tui.service.library import library_of, read_session
 from crucible_tui.service.mixing import as_in_the_room
 from crucible_tui.service.plan import Plan, claude_files_to_ask_about, links_to_ask_about, make_plan
 from crucible_tui.service.resume import plan_resume
@@ -28,13 +29,15 @@ from crucible_tui.storage.session_log import Log
 from crucible_tui.ui.dialogs.form import ask_form, confirmed
 from crucible_tui.ui.dialogs.guide import DialogGuide
 from crucible_tui.ui.dialogs.progress import ProgressDialog
-from crucible_tui.ui.dialogs.setup import SetupDialog
+from crucible_tui.ui.dialogs.setup import FOUND, SetupDialog
 from crucible_tui.ui.screens.live import LiveRoom
 from crucible_tui.ui.screens.replay import Replay
 from crucible_tui.ui.widgets.inputs import Composer
 
 if TYPE_CHECKING:
     from crucible_tui.ui.app import CrucibleApp
+
+_SET_UP = "set_up"
 
 
 class Launcher(FrontEnd):
@@ -47,6 +50,8 @@ class Launcher(FrontEnd):
         self.parents: dict[str, State] = {}
         self._busy = self._quitting = False
         self._progress: ProgressDialog | None = None
+        # What the user chose in place of a model that would have to be downloaded.
+        self._instead: str | None = None
         self._one_reading = asyncio.Lock()
         self._reading: asyncio.Future[None] | None = None
 
@@ -66,11 +71,16 @@ class Launcher(FrontEnd):
             self._reading.cancel()
 
     async def fetch_models(self, plan: Plan, lanes: LanePool) -> bool:
-        return bool(await self.app.push_screen_wait(SetupDialog(plan.lanes)))
+        dialog = SetupDialog(plan.lanes, plan.brief.question, settled=plan.purpose != "start")
+        self._instead = await self.app.push_screen_wait(dialog)
+        if self._instead is not None:
+            self.installation.remember(_SET_UP, True)
+        return self._instead is not None
 
     async def confirm(self, plan: Plan) -> bool:
         lines = map(Message.plain, announcement(plan, self.app.t, self.installation.paths))
-        return await confirmed(self.app, "cost", *lines, *plan.remarks)
+        question = question_line(plan.follow_up or plan.brief.question)
+        return await confirmed(self.app, "cost", question, *lines, *plan.remarks)
 
     # Ways in
 
@@ -105,15 +115,63 @@ class Launcher(FrontEnd):
         async def steps() -> None:
             await self.discovered()
             await self.read(request.context)
+            self._instead = None
+            if from_command_line:
+                # Whoever backs out, or watches the sample first, finds their question waiting.
+                self.app.home.question.fill(request.question)
+            if (chosen := await self._on_first_run(request)) is None:
+                return
             guide = DialogGuide(self.app, from_command_line)
-            asked = as_in_the_room(self.installation, request)
+            asked = as_in_the_room(self.installation, chosen)
             if settled := await format_named(request.format).guide(asked, guide):
                 await self._ask_about_claude_files(settled)
                 await self._ask_about_links(settled)
-                if await self._enter(partial(make_plan, self.installation, settled)):
+                if await self._enter(partial(self._plan, settled)):
                     self.app.home.form.started()
 
         self._once(steps, from_command_line)
+
+    async def set_up(self, question: str = "") -> str | None:
+        """Offer the ways to get a model. Any other than `FOUND` becomes Home's model."""
+        found = self.installation.lanes.names
+        lane = await self.app.push_screen_wait(SetupDialog([EMBEDDED], question))
+        if lane is not None:
+            self.installation.remember(_SET_UP, True)
+        # With nothing else at hand it is the default, and a provider keeps a model for each tier.
+        if lane and found:
+            self.app.home.form.choose("model", lane)
+            return lane
+        return lane and FOUND
+
+    async def _on_first_run(self, request: AnyRequest) -> AnyRequest | None:
+        """A key or an agent that was merely found is not used before the user has seen it."""
+        installation, lanes = self.installation, self.installation.lanes
+        has_chosen = lanes.configured or request.model or request.seats or request.mix
+        has_chosen = has_chosen or any(map(lanes.keys.was_entered, lanes.key_variables()))
+        if has_chosen or not lanes.discovered or installation.setting(_SET_UP):
+            return request
+        if await asyncio.to_thread(library_of(installation).entries, limit=1):
+            return request
+        lane = await self.set_up(request.question)
+        return None if lane is None else request.changed(model=lane or None)
+
+    def _plan(self, request: AnyRequest) -> Plan:
+        """Speakers whose model is still to be downloaded get what the user chose instead."""
+        if self._instead is not None:
+            # The user's yes, if they gave one, was to an estimate for other models.
+            request = request.changed(
+                cost_accepted=request.cost_accepted and self._instead == EMBEDDED
+            )
+        plan, lanes = make_plan(self.installation, request), self.installation.lanes
+        if self._instead is None or not lanes.missing_models(plan.lanes):
+            return plan
+        lane = self._instead or next(n for n in lanes.names if not lanes.missing_models([n]))
+        moved = {
+            seat.id: lanes.for_tier(lane, seat.persona.tier)
+            for seat in plan.seats
+            if lanes.missing_models([seat.lane])
+        }
+        return make_plan(self.installation, request.changed(seats=request.seats | moved))
 
     def resume(
         self,

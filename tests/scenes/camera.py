@@ -52,6 +52,9 @@ async def picture(visitor):
     # A room learns at its next tick that a turn has ended, and looks still until then.
     rooms = [screen for screen in visitor.app.screen_stack if hasattr(screen, "_flying")]
     await visitor.until(lambda: all(room._flying == room.live.keys() for room in rooms))
+    await visitor.until(
+        lambda: all(w.is_finished for w in visitor.app.workers if w.group == "plan")
+    )
     visitor.app.clear_notifications()
     last = None
     while True:

@@ -1,7 +1,9 @@
 """Home, a debate, and what can go wrong in one."""
 
 from pathlib import Path
+from unittest import mock
 
+from crucible_tui.core.price import Price
 from tests.scenes import story
 from tests.scenes.camera import walk, your_move
 from tests.support.bench import request_for
@@ -87,6 +89,42 @@ async def first_run(bench, language, size):
         await visitor.press("enter")
         await visitor.reaches("SetupDialog")
         yield "setup", visitor
+        await visitor.press("enter")
+        await visitor.reaches("KeyDialog")
+        yield "key", visitor
+        await visitor.press("escape", "down", "enter")
+        await visitor.reaches("ServerDialog")
+        await visitor.send("ftp://example.com")
+        await visitor.until(lambda: not visitor.app.screen.trying)
+        yield "server-refused", visitor
+        # The server's port differs from run to run, so its address is kept out of the picture.
+        with mock.patch(
+            "crucible_tui.ui.dialogs.server.server_url", lambda _: bench.provider.url + "/v1"
+        ):
+            await visitor.press("ctrl+u", *"localhost:8000", "tab", *"dummy", "enter")
+            await visitor.sees("stand-in")
+        yield "server", visitor
+        with mock.patch("crucible_tui.lanes.keys._keyring", lambda: None):
+            await visitor.press("enter")
+            await visitor.sees("CRUCIBLE_SERVER_KEY")
+        yield "key-not-kept", visitor
+
+
+@walk
+async def choosing(bench, language, size):
+    story.three_lanes(bench)
+    async with bench.room(size=size, language=language) as visitor:
+        await visitor.sees("demo-c")
+        await visitor.paste(f"review: {story.QUESTIONS[language]}")
+        await visitor.until(lambda: "2" in visitor.app.home.choices["mode"].options)
+        yield "home-phrase", visitor
+        # litellm's own table changes with each of its releases.
+        listed = {"anthropic/claude-sonnet-5-5": Price(3e-6, 15e-6), "xai/grok-4.3": None}
+        with mock.patch("crucible_tui.lanes.prices.catalogue", lambda _: listed):
+            await visitor.press("f3")
+            await visitor.sees("xai/grok-4.3")
+        await visitor.press("tab")
+        yield "models", visitor
 
 
 @walk

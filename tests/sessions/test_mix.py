@@ -94,7 +94,7 @@ async def test_home_shows_the_mix_and_goes_to_one_model_and_back(bench):
         await visitor.sees("Mixed", "Critic → c", "f3 picks one model for all")
         for choice, shown in (("model-b", "Pragmatist, Synthesizer → b"), ("Mixed", "Critic → c")):
             await visitor.press("f3")
-            await visitor.reaches("Picker")
+            await visitor.reaches("ModelPicker")
             await visitor.send(choice)
             await visitor.sees(shown)
         await visitor.send(QUESTION)

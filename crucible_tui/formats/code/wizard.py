@@ -19,7 +19,7 @@ from crucible_tui.formats.code.options import (
 from crucible_tui.formats.code.prepare import prepare
 from crucible_tui.formats.code.rubric import default_rubric, read_rubric
 from crucible_tui.formats.request import AnyRequest
-from crucible_tui.formats.room import Guide, SetupStep
+from crucible_tui.formats.room import Guide, SetupStep, question_line
 
 _RELAY_SEATS = ("plan", "architect", "implement", "review")
 _MOST_LOOP_SEATS, _MOST_CONTEST_SEATS = 3, 5
@@ -101,6 +101,8 @@ def _roster(request: AnyRequest, user: Guide) -> _WizardPage:
     if isinstance(options, JudgedOptions):
         most = _MOST_LOOP_SEATS if isinstance(options, LoopOptions) else _MOST_CONTEST_SEATS
         seated = [*options.lanes, *[""] * (most - len(options.lanes))]
+        seated = [request.seats.get(f"p{n}", lane) for n, lane in enumerate(seated, 1)]
+        judge = request.seats.get("judge", options.judge or "")
         fields = [
             Field(
                 f"p{n}",
@@ -115,7 +117,7 @@ def _roster(request: AnyRequest, user: Guide) -> _WizardPage:
             Field(
                 "judge",
                 Message.of("form.wizard.judge"),
-                options.judge or "",
+                judge,
                 automatic,
                 hint=_hint("judge"),
             )
@@ -138,7 +140,9 @@ def _roster(request: AnyRequest, user: Guide) -> _WizardPage:
         if not isinstance(options, JudgedOptions):
             return request.changed(seats={seat: lane for seat, lane in values.items() if lane})
         first, *others = (lane for name, lane in values.items() if name != "judge")
-        return request.with_options(
+        # A model that was given to one speaker beforehand is in these values now.
+        others_pinned = {seat: lane for seat, lane in request.seats.items() if seat not in values}
+        return request.changed(seats=others_pinned).with_options(
             lanes=[first, *filter(None, others)], judge=values["judge"] or None
         )
 
@@ -193,6 +197,7 @@ def _rubric(request: AnyRequest, user: Guide) -> _WizardPage:
 def _run(request: AnyRequest, user: Guide) -> _WizardPage:
     def check(asked: AnyRequest) -> list[str]:
         announcement, remarks = user.preview(asked)
-        return [*announcement, *remarks]
+        task = user.lookup.strings().render(question_line(asked.question))
+        return [task, *announcement, *remarks]
 
     return _WizardPage((), lambda values: request, check)

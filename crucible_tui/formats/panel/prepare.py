@@ -30,7 +30,8 @@ def prepare(request: SessionRequest[PanelOptions], lookup: Lookup) -> AnyRequest
 async def guide(request: SessionRequest[PanelOptions], user: Guide) -> AnyRequest | None:
     if request.options.single_voice or not _has_one_family(request, user.lookup):
         return request
-    return request.with_options(single_voice=True) if await user.confirm("one_family") else None
+    agreed = await user.confirm("one_family", request.question)
+    return request.with_options(single_voice=True) if agreed else None
 
 
 def seat_menu(options: PanelOptions, lookup: Lookup) -> SeatMenu:

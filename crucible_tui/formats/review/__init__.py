@@ -6,7 +6,14 @@ from crucible_tui.formats.review.follow_ons import again, fix_request
 from crucible_tui.formats.review.options import ReviewOptions
 from crucible_tui.formats.review.prepare import guide, prepare, read_piped, seat_menu
 from crucible_tui.formats.review.report import ReviewReport
-from crucible_tui.formats.review.seats import cast, check, forecast, must_fit
+from crucible_tui.formats.review.seats import (
+    MOST_ROUNDS,
+    USUAL_ROUNDS,
+    cast,
+    check,
+    forecast,
+    must_fit,
+)
 
 REVIEW = Format(
     name="review",
@@ -19,6 +26,7 @@ REVIEW = Format(
     takes=("rounds",),
     read_piped=read_piped,
     seat_menu=seat_menu,
+    depths=(USUAL_ROUNDS, MOST_ROUNDS),
     guide=guide,
     prepare=prepare,
     cast=cast,

@@ -23,6 +23,7 @@ from crucible_tui.formats.room import (
     SetupStep,
     persona_labels,
     preset,
+    question_line,
 )
 
 
@@ -80,7 +81,9 @@ async def guide(request: SessionRequest[ReviewOptions], user: Guide) -> AnyReque
         return []
 
     fields = (Field("file", Message.of("form.attach.file")),)
-    form = Form("", "attach", ("yes", "no"), fields=fields, way_out="no")
+    form = Form(
+        "", "attach", ("yes", "no"), (question_line(request.question),), fields, way_out="no"
+    )
     answer = await user.ask(SetupStep(form, readable))
     if answer is None or answer.choice == "no":
         return None

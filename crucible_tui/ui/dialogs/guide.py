@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.questions import Answer
 from crucible_tui.formats.request import AnyRequest
-from crucible_tui.formats.room import SetupStep
+from crucible_tui.formats.room import SetupStep, question_line
 from crucible_tui.service.announcement import announcement
 from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.plan import make_plan
@@ -64,8 +64,8 @@ class DialogGuide:
     async def ask(self, step: SetupStep) -> Answer | None:
         return await self._app.push_screen_wait(StepDialog(step))
 
-    async def confirm(self, form_name: str) -> bool:
-        return await confirmed(self._app, form_name)
+    async def confirm(self, form_name: str, question: str) -> bool:
+        return await confirmed(self._app, form_name, question_line(question))
 
     def lane_labels(self) -> dict[str, str]:
         return dict(lane_options(self._app))

@@ -1,4 +1,4 @@
-"""Offers the embedded model, and says how to add a better one."""
+"""First run: the ways to get a model, best first."""
 
 from __future__ import annotations
 
@@ -6,77 +6,107 @@ from collections.abc import Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal, VerticalScroll
-from textual.widgets import Button
+from textual.content import Content
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
+from crucible_tui.core.evidence import some_of
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.formats.room import question_line
 from crucible_tui.lanes.models import Progress
-from crucible_tui.ui.dialogs.base import Dialog, box, button
+from crucible_tui.storage.sessions import SAMPLE_NAME
+from crucible_tui.ui.dialogs.base import Dialog, box
 from crucible_tui.ui.dialogs.key import KeyDialog
+from crucible_tui.ui.dialogs.server import ServerDialog
 from crucible_tui.ui.widgets.bars import Bar
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.lines import fitted
-from crucible_tui.views.blocks import Block, Heading, Line
+from crucible_tui.views.blocks import Line
+
+# The dialog's answer for "whatever this machine has, by the usual rules".
+FOUND = ""
 
 
-class SetupDialog(Dialog[bool]):
-    AUTO_FOCUS = "Button"
+class SetupDialog(Dialog[str]):
+    """The ways to get a model. It closes with the lane to use, or `FOUND`.
 
-    def __init__(self, lanes: Sequence[str]) -> None:
+    `small` names the embedded lanes on offer. A session that goes on has its models `settled`, so
+    it is offered only their download.
+    """
+
+    AUTO_FOCUS = "OptionList"
+
+    def __init__(self, small: Sequence[str], question: str = "", *, settled: bool = False) -> None:
         super().__init__(unasked=True)
-        self._lanes = lanes
+        lanes = self.room.installation.lanes
+        self._small = [name for name in small if lanes.embedded_model(name)]
+        self._found = [name for name in lanes.names if not lanes.missing_models([name])]
+        self._question, self._settled = question, settled
         self._progress: Progress | None = None
         self._troubles: list[Line] = []
         self._text = BlockView(self._blocks(), classes="remarks")
-        self._text.can_focus = False
+        self._text.can_focus, self._text.display = False, bool(self._text.blocks)
         self._bar = Bar(self._draw_progress)
 
-    def _blocks(self) -> list[Block]:
-        t, installation = self.t, self.room.installation
-        found = ", ".join(installation.lanes.names)
-        offers = [
+    def _blocks(self) -> list[Line]:
+        lines = [Line(self.t.render(question_line(self._question)))] if self._question else []
+        if not (self._found or self._settled):
+            lines.append(Line(self.t("setup.none"), tone="muted"))
+        return [*lines, *self._troubles]
+
+    def _offers(self) -> dict[str, tuple[str, str]]:
+        t, lanes = self.t, self.room.installation.lanes
+        missing = lanes.missing_models(self._small)
+        models = ", ".join(
             t("setup.size", model=m.name, megabytes=f"{m.megabytes:,}") if m.megabytes else m.name
-            for m in installation.lanes.missing_models(self._lanes)
-        ]
-        return [
-            *self._troubles,
-            Line(t("setup.found", lanes=found) if found else t("setup.none")),
-            Heading(t("setup.embedded")),
-            Line(t("setup.embedded_how", models=", ".join(offers))),
-            Heading(t("setup.own")),
-            Line(t("setup.key"), bullet=True),
-            Line(
-                t("setup.address", file=self.paths.display(installation.paths.config_file)),
-                bullet=True,
-            ),
-        ]
+            for m in missing or filter(None, map(lanes.embedded_model, self._small))
+        )
+        small = t("setup.small" if missing else "setup.small_here")
+        download = {"download": (small, t("setup.small_about", models=models))}
+        if self._settled:
+            return download
+        found = {"found": (t("setup.use_found"), some_of(self._found))} if self._found else {}
+        return {
+            **found,
+            "key": (t("setup.paste"), t("setup.paste_about")),
+            "server": (t("setup.server"), t("setup.server_about")),
+            "sample": (t("setup.sample"), t("setup.sample_about")),
+            **download,
+        }
 
     def compose(self) -> ComposeResult:
-        with box(self.t("setup.title"), self.t("dialog.hint")):
-            with VerticalScroll(can_focus=False):
-                yield self._text
-            yield self._bar
-            with Horizontal(classes="buttons"):
-                yield button(self.t("setup.download"), "download", recommended=True)
-                yield button(self.t("key.settings.key"), "key")
-                yield button(self.t("setup.cancel"), "cancel")
+        muted = self.colours.ink("muted")
+        options = (
+            Option(Content.from_rich_text(Text.assemble(name, (f"\n  {about}", muted))), id=way)
+            for way, (name, about) in self._offers().items()
+        )
+        with box(self.t("setup.title"), self.t("setup.hint")):
+            yield from (self._text, OptionList(*options, compact=True, id="ways"), self._bar)
 
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        if event.button.name == "cancel":
-            self.finish(False)
-        elif event.button.name == "key":
-            self.app.push_screen(KeyDialog(), self._key_entered)
-        elif not any(worker.node is self and not worker.is_finished for worker in self.workers):
-            self.run_worker(self._download())
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if any(worker.node is self and not worker.is_finished for worker in self.workers):
+            return
+        match event.option.id:
+            case "found":
+                self.finish(FOUND)
+            case "key":
+                self.app.push_screen(KeyDialog(), self._connected)
+            case "server":
+                self.app.push_screen(ServerDialog(), self._connected)
+            case "sample":
+                self.finish(None)
+                self.room.launcher.replay_saved(SAMPLE_NAME)
+            case _:
+                self.run_worker(self._download())
 
-    def _key_entered(self, saved: bool | None) -> None:
-        if saved:
-            self.call_later(self.finish, True)
+    def _connected(self, lane: str | None) -> None:
+        if lane:
+            self.call_later(self.finish, lane)
 
     async def _download(self) -> None:
         self._troubles = []
         try:
-            await self.room.installation.lanes.download(self._lanes, self.show_progress)
+            await self.room.installation.lanes.download(self._small, self.show_progress)
         except CrucibleError as error:
             self._progress = None
             self._bar.refresh()
@@ -84,7 +114,7 @@ class SetupDialog(Dialog[bool]):
         else:
             for trouble in self._troubles:
                 self.room.toast(trouble.text, "warning")
-            self.finish(True)
+            self.finish(self._small[0])
 
     def show_progress(self, progress: Progress) -> None:
         if progress.total is None:
@@ -95,6 +125,7 @@ class SetupDialog(Dialog[bool]):
 
     def _trouble(self, line: Line) -> None:
         self._troubles.append(line)
+        self._text.display = True
         self._text.show(self._blocks())
 
     def _draw_progress(self, width: int) -> Text:

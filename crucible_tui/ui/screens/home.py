@@ -31,6 +31,13 @@ _WORDMARK = (
 _LOADED_LATER = ("crucible_tui.ui.launcher", "crucible_tui.ui.screens.home_form")
 
 
+class _ModelChoice(Choice):
+    """A choice whose list is the model picker."""
+
+    def action_open(self) -> None:
+        self.room.spawn(self.room.home.form.pick_model())
+
+
 class Home(Page):
     AUTO_FOCUS = "Composer"
     BINDINGS = [("enter", "open")]
@@ -46,8 +53,8 @@ class Home(Page):
         self._name_plate, self.plan = Static(id="name"), Static(id="plan")
         self.suggestion = Bar(lambda width: self.form.suggestion_line(), id="suggestion")
         self.choices = {
-            key: Choice("", [], "", name=key) for key in ("format", "mode", "seats", "model")
-        }
+            key: Choice("", [], "", name=key) for key in ("format", "mode", "seats")
+        } | {"model": _ModelChoice("", [], "", name="model")}
         self.due = Rows(lambda row, width: self.form.decision_line(row, width), id="due")
         self.recent = Rows(lambda entry, width: self.form.session_line(entry, width))
         for widget in (*self.choices.values(), self.suggestion, self.due, self.recent):
@@ -101,7 +108,7 @@ class Home(Page):
 
     def on_text_area_changed(self) -> None:
         if "form" in self.__dict__:
-            self.form.suggest()
+            self.form.follow_typing()
 
     def on_rows_opened(self, event: Rows.Opened) -> None:
         self.form.open_row(event.item)
@@ -129,6 +136,11 @@ class Home(Page):
             or "form" not in self.__dict__
             or self.choices[action].display
         )
+
+    def label_of(self, action: str) -> str:
+        # In a review, the mode's place and key are the depth's.
+        is_depth = action == "home.mode" and self.choices["mode"].label == self.t("home.depth")
+        return self.t("home.depth") if is_depth else super().label_of(action)
 
     def action_format(self) -> None:
         self.form.choice("format").action_open()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,20 +13,24 @@ from rich.text import Text
 from textual.content import Content
 
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.records import Seat, in_language
 from crucible_tui.core.text import clean
 from crucible_tui.formats.base import Format
 from crucible_tui.formats.catalogue import all_formats, default_format, format_named
 from crucible_tui.formats.request import AnyRequest
+from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.announcement import announcement
 from crucible_tui.service.journal import JournalRow, read_journal
 from crucible_tui.service.library import library_of
+from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.mixing import as_in_the_room, makers_to_mix, mixes_unasked
 from crucible_tui.service.plan import make_plan
-from crucible_tui.service.request import read_phrase, started_by
 from crucible_tui.storage.library import SessionSummary
 from crucible_tui.ui import seat_picker
 from crucible_tui.ui.dialogs.checklist import Checklist
+from crucible_tui.ui.dialogs.models import EVERYONE, ModelPicker
 from crucible_tui.ui.dialogs.pickers import lane_options
+from crucible_tui.ui.screens.home_draft import MIXED, Draft
 from crucible_tui.ui.screens.journal import (
     JournalScreen,
     OutcomeDialog,
@@ -40,39 +46,45 @@ if TYPE_CHECKING:
     from crucible_tui.ui.screens.home import Home
 
 _RECENT, _LANES_LISTED = 8, 4
-# Among the models, the value that stands for several makers.
-_MIXED = " mix"
+_TYPING_PAUSE = 0.15
 _SCREENS = {"library": LibraryScreen, "journal": JournalScreen, "settings": SettingsScreen}
 
 
 class HomeForm:
-    """The request that Enter will start, kept in step with Home's widgets."""
+    """Keeps Home's widgets in step with the `Draft` that Enter will start."""
 
     def __init__(self, home: Home) -> None:
         self._home, self._app, self._installation = home, home.room, home.room.installation
         asked = home.room.request
-        self.request: AnyRequest = (
-            asked.changed(question="") if asked else default_format().request()
-        )
+        picked = asked.changed(question="") if asked else default_format().request()
+        self._draft = Draft(self._installation, picked)
         self._discovered = False
         self._suggestion: Format | None = None
         # Enter may come while these are still being read, and must not leave them behind.
         self._arriving: list[Path | str] = []
+        self._labels: dict[Path | str, str] = {}
+        # Those of the last plan that could be made, so that a wrong model can be changed.
+        self._speakers: dict[str, list[Seat]] = {}
+        self._drawn_for: object = None
         self.redraw()
 
     @property
-    def _format(self) -> Format:
-        return format_named(self.request.format)
+    def request(self) -> AnyRequest:
+        """What Enter will start."""
+        self._draft.read(self._home.question.words)
+        return self._draft.request
+
+    def _set_context(self, sources: Iterable[Path | str]) -> None:
+        self._draft.picked = self._draft.picked.changed(context=[*dict.fromkeys(sources)])
 
     async def discover(self) -> None:
         await self._app.launcher.discovered()
         for source in self.request.context:
             try:
-                await self._app.launcher.read([source])
+                await self._read([source])
             except CrucibleError as error:
                 # If it stayed, every redraw would try it again.
-                kept = [other for other in self.request.context if other != source]
-                self.request = self.request.changed(context=kept)
+                self._set_context(other for other in self.request.context if other != source)
                 self._app.toast(self._home.t.render(error.message), "error")
         self._discovered = True
         self.refresh()
@@ -85,51 +97,72 @@ class HomeForm:
 
     # Drawing
 
-    def redraw(self) -> None:
-        t, request = self._home.t, self.request
-        self._home.question.placeholder = Content(t(f"home.example.{request.format}"))
+    def follow_typing(self) -> None:
+        """Most keys change nothing but the question, and then nothing is drawn or planned."""
+        request = self.request
+        if self._what_matters(request) == self._drawn_for:
+            self._suggest(request)
+        else:
+            self.redraw(_TYPING_PAUSE)
+
+    def _what_matters(self, request: AnyRequest) -> object:
+        """Of what is typed, the parts that the choices and the estimate depend on."""
+        is_target = format_named(request.format).subject == "target"
+        language = InstallationLookup(self._installation).language_of(request.question)
+        fault = self._draft.fault and self._draft.fault.message
+        return self._draft.phrase, fault, request.question if is_target else language
+
+    def redraw(self, pause: float = 0) -> None:
+        home, t, request = self._home, self._home.t, self.request
+        chosen, self._drawn_for = format_named(request.format), self._what_matters(request)
+        home.question.placeholder = Content(t(f"home.example.{request.format}"))
         formats = [(n, f"{t(f'format.{n}')} — {t(f'about.format.{n}')}") for n in all_formats()]
-        modes = [
-            (mode, f"{t(f'mode.{mode}')} — {t(f'about.{request.format}.{mode}')}")
-            for mode in self._format.modes
-        ]
         self._offer("format", formats, request.format)
-        self._offer("mode", modes, request.options.chosen.get("mode", modes[0][0] if modes else ""))
+        self._offer_modes(chosen, request)
         self._offer("seats", *seat_picker.offer(self._app, request))
-        self._offer("model", *self._models())
-        self.suggest()
-        self._home.refresh_bindings()  # A format may have no modes or seats to choose.
+        self._offer_models(request)
+        self._suggest(request)
+        home.refresh_bindings()  # A format may have no modes or seats to choose.
         self._draw_lists()
-        self._home.question.attaches_drops = self._format.subject != "target"
+        home.question.attaches_drops = chosen.subject != "target"
         if self._discovered:
-            self._home.question.list_attached([label for _, label in self._attachments()])
-            self._announce()
+            home.question.list_attached([label for _, label in self._attachments()])
+            home.run_worker(partial(self._announce, request, pause), group="plan", exclusive=True)  # type: ignore[arg-type,unused-ignore]
 
-    def _models(self) -> tuple[list[tuple[str, str]], str]:
-        """The options as (value, label), and the value that the request has now."""
-        t, request = self._home.t, self.request
-        usual, mixed = [("", t("home.automatic"))], [(_MIXED, t("home.mixed"))]
-        value = request.model or (_MIXED if request.mix else "")
-        if not self._discovered:
-            return usual + (mixed if request.mix else []), value
-        lanes = lane_options(self._app)
-        if mixes_unasked(self._installation, request):
-            return mixed + lanes, value or _MIXED
-        can_mix = request.mix or (self._format.mixes and makers_to_mix(self._installation.lanes))
-        return usual + (mixed if can_mix else []) + lanes, value
+    def _offer_modes(self, chosen: Format, request: AnyRequest) -> None:
+        t = self._home.t
+        if chosen.depths:
+            rounds = chosen.depths[0] if request.rounds is None else request.rounds
+            depths = [(str(n), t("home.rounds", count=n)) for n in chosen.depths]
+            return self._offer("mode", depths, str(rounds), "depth")
+        modes = [(m, f"{t(f'mode.{m}')} — {t(f'about.{chosen.name}.{m}')}") for m in chosen.modes]
+        self._offer("mode", modes, request.options.chosen.get("mode", modes[0][0] if modes else ""))
 
-    def _suggested(self) -> Format | None:
+    def _usual_models(self, request: AnyRequest) -> tuple[list[tuple[str, str]], str]:
+        """The options that name no one model, as (value, label), and the request's value."""
+        t, lanes = self._home.t, self._installation.lanes if self._discovered else None
+        usual, mixed = [("", t("home.automatic"))], [(MIXED, t("home.mixed"))]
+        value = request.model or (MIXED if request.mix else "")
+        if lanes and mixes_unasked(self._installation, request):
+            return mixed, value or MIXED
+        can_mix = lanes and format_named(request.format).mixes and makers_to_mix(lanes)
+        return usual + (mixed if request.mix or can_mix else []), value
+
+    def _offer_models(self, request: AnyRequest) -> None:
+        usual, value = self._usual_models(request)
+        options = dict(usual + (lane_options(self._app) if self._discovered else []))
+        if request.seats:
+            model = options.get(value, value).partition(" — ")[0]
+            options[value] = self._home.t("models.some_own", model=model, count=len(request.seats))
+        self._offer("model", list(options.items()), value)
+
+    def _suggest(self, request: AnyRequest) -> None:
         """Whoever has named a format, in the list or by a phrase, is not second-guessed."""
-        text = self._home.question.words
-        if self._format is default_format():
-            suited = next((one for one in all_formats().values() if one.suits(text)), None)
-            with suppress(CrucibleError):  # Enter will say what is wrong with the phrase.
-                if suited and not read_phrase(self._installation, text).format:
-                    return suited
-        return None
-
-    def suggest(self) -> None:
-        before, self._suggestion = self._suggestion, self._suggested()
+        named = self._draft.phrase.format or request.format != default_format().name
+        suited = (one for one in all_formats().values() if one.suits(request.question))
+        before, self._suggestion = self._suggestion, None
+        if not (named or self._draft.fault):
+            self._suggestion = next(suited, None)
         if self._suggestion is not before:
             self._home.suggestion.display = self._suggestion is not None
             self._home.refresh_bindings()
@@ -152,37 +185,49 @@ class HomeForm:
 
     def _attachments(self) -> list[tuple[str, str]]:
         """Each source, and its name with its size."""
-        listed = []
-        for source in self.request.context:
-            files = []
-            with suppress(CrucibleError):
-                files = self._installation.attacher().attach([source]).files
-            name = files[0].name if len(files) == 1 else clean(Path(source).name or str(source))
-            listed.append((str(source), with_size(name, sum(file.size for file in files))))
-        return listed
+        sources = self._draft.picked.context
+        return [(str(one), self._labels.get(one) or clean(str(one))) for one in sources]
 
-    def _offer(self, name: str, options: list[tuple[str, str]], value: str) -> None:
-        self.choice(name).offer(self._home.t(f"home.{name}"), options, value)
+    def _label_of(self, source: Path | str) -> str:
+        files = self._installation.attacher().attach([source]).files
+        name = files[0].name if len(files) == 1 else clean(Path(source).name or str(source))
+        return with_size(name, sum(file.size for file in files))
+
+    async def _read(self, sources: list[Path | str]) -> None:
+        await self._app.launcher.read(sources)
+        for source in sources:
+            self._labels[source] = await asyncio.to_thread(self._label_of, source)
+
+    def _offer(
+        self, name: str, options: list[tuple[str, str]], value: str, label: str = ""
+    ) -> None:
+        self.choice(name).offer(self._home.t(f"home.{label or name}"), options, value)
         self.choice(name).display = bool(options)
 
-    def _announce(self) -> None:
+    async def _announce(self, request: AnyRequest, pause: float) -> None:
         home, installation = self._home, self._installation
         t, muted, amber = home.t, home.colours.ink("muted"), home.colours.ink("amber")
-        if self._format.has_wizard:
-            return home.plan.update(Text(t("home.wizard"), muted))
-        request = as_in_the_room(installation, self.request.changed(question=""))
+        has_wizard = format_named(request.format).has_wizard
+        steps = [Text(t("home.wizard"), muted)] if has_wizard else []
+        await asyncio.sleep(pause)
         try:
-            plan = make_plan(installation, request)
+            if self._draft.fault:
+                raise self._draft.fault
+            request = as_in_the_room(installation, request)
+            # Planning walks attached folders and runs git.
+            plan = await asyncio.to_thread(make_plan, installation, request)
         except CrucibleError as error:
-            return home.plan.update(Text(t.render(error.message), amber))
+            return home.plan.update(Text("\n").join([Text(t.render(error.message), amber), *steps]))
+        self._speakers[request.format] = [seat for seat in plan.seats if not seat.benched]
         said = announcement(plan, t, installation.paths, _LANES_LISTED)
         lines = [Text(line, muted) for line in said]
         if request.mix and len({seat.family for seat in plan.seats}) > 1:
             lines.append(Text(t("home.one_for_all", key=self._key_for("home.model")), muted))
-        if not installation.lanes.names and not self.request.model:
+        if not installation.lanes.names and plan.lanes == [EMBEDDED] and not request.model:
             lines.append(Text(t("home.no_lanes"), amber))
-        home.plan.update(Text("\n").join(lines))
-        self._app.spawn(installation.lanes.warm(plan.lanes), repeatable=True)
+        home.plan.update(Text("\n").join([*lines, *steps]))
+        if not has_wizard:
+            self._app.spawn(installation.lanes.warm(plan.lanes), repeatable=True)
 
     async def _read_lists(self) -> None:
         self._home.recent.heading = lambda width: session_heading(self._home, width)
@@ -213,18 +258,19 @@ class HomeForm:
         return self._home.choices[name]
 
     def choose(self, name: str, value: str) -> None:
-        request = self.request
+        draft, chosen = self._draft, format_named(self.request.format)
         if name == "format":
-            self.request = format_named(value).taking_over(request)
+            draft.picked = format_named(value).taking_over(draft.take_phrase())
         elif name == "model":
-            mix = value == _MIXED
-            self.request = request.changed(model=None if mix else value or None, mix=mix)
+            draft.give_model(EVERYONE, value)
+        elif name == "mode" and chosen.depths:
+            draft.depth = int(value)
         elif name == "mode":
-            self.request = request.with_options(**self._format.options_for_mode(value))
+            draft.reseat(draft.take_phrase().with_options(**chosen.options_for_mode(value)))
         elif value == seat_picker.PICK:
             self._app.spawn(self._pick())
         else:
-            self.request = seat_picker.seated(self._app, request, value)
+            draft.reseat(seat_picker.seated(self._app, draft.take_phrase(), value))
         self.redraw()
 
     def take_suggestion(self) -> None:
@@ -232,27 +278,36 @@ class HomeForm:
             self.choose("format", self._suggestion.name)
 
     async def _pick(self) -> None:
-        self.request = await seat_picker.pick(self._app, self.request)
+        self._draft.reseat(await seat_picker.pick(self._app, self._draft.take_phrase()))
+        self.redraw()
+
+    async def pick_model(self) -> None:
+        await self._app.launcher.discovered()
+        t, request = self._home.t, self.request
+        usual, value = self._usual_models(request.changed(seats={}))
+        speakers = [
+            (seat.id, in_language(seat.persona.name, t.language))
+            for seat in self._speakers.get(request.format, ())
+        ]
+        picker = ModelPicker(usual, speakers, request.seats | {EVERYONE: value})
+        if picked := await self._app.push_screen_wait(picker):
+            self._draft.give_model(*picked)
         self.redraw()
 
     async def attach(self, sources: list[Path | str]) -> None:
         self._arriving += sources
         try:
-            await self._app.launcher.read(sources)
+            await self._read(sources)
         finally:
             self._arriving = [source for source in self._arriving if source not in sources]
-        self.request = self.request.changed(
-            context=[*dict.fromkeys([*self.request.context, *sources])]
-        )
+        self._set_context([*self.request.context, *sources])
         self.redraw()
 
     async def edit_attachments(self) -> None:
         listed = self._attachments()
         dialog = Checklist(self._home.t("attach.title"), listed, dict(listed))
         if (kept := await self._app.push_screen_wait(dialog)) is not None:
-            self.request = self.request.changed(
-                context=[source for source in self.request.context if str(source) in kept]
-            )
+            self._set_context(source for source in self.request.context if str(source) in kept)
             self.redraw()
 
     def open_screen(self, name: str) -> None:
@@ -267,22 +322,22 @@ class HomeForm:
             self._app.launcher.replay_saved(item.id)
 
     def start(self) -> None:
-        start = read_phrase(self._installation, self._home.question.words)
         request = self.request
-        # A flag that has just been typed outranks a mode that was picked from the list before.
-        if start.flagged and request.options.chosen.get("mode", start.mode) != start.mode:
-            request = self._format.taking_over(request)
-        request = started_by(request, start)
+        if self._draft.fault:
+            raise self._draft.fault
         if request.has_subject or format_named(request.format).has_wizard:
             context = [*request.context, *self._arriving]
             return self._app.launcher.start(request.changed(context=context))
-        self.request = request
+        self._draft.take_phrase()
         self._home.question.fill("")
         self.redraw()
-        self._app.toast(self._home.t("home.ask"))
+        if self._discovered and not (self._installation.lanes.names or request.model):
+            self._app.spawn(self._app.launcher.set_up())
+        else:
+            self._app.toast(self._home.t("home.ask"))
 
     def started(self) -> None:
         """The question is on record now, so the box can let go of it."""
         self._home.question.fill("")
-        options = self.request.options.without_lookups()
-        self.request = self.request.changed(options=options, arguments=[])
+        picked = self._draft.picked
+        self._draft.picked = picked.changed(options=picked.options.without_lookups(), arguments=[])

@@ -13,6 +13,7 @@ from crucible_tui.ui.base import Page
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.dialogs.pickers import lane_options
 from crucible_tui.ui.pages import masthead
+from crucible_tui.ui.dialogs.server import ServerDialog
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice
@@ -25,7 +26,7 @@ _LABEL_CELLS = 26
 
 class SettingsScreen(Page):
     AUTO_FOCUS = "Choice"
-    ACTIONS = ("settings.key", "settings.leave")
+    ACTIONS = ("settings.key", "settings.server", "settings.leave")
     BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next"), ("enter", "open")]
 
     def __init__(self) -> None:
@@ -102,6 +103,9 @@ class SettingsScreen(Page):
 
     def action_key(self) -> None:
         self.app.push_screen(KeyDialog())
+
+    def action_server(self) -> None:
+        self.app.push_screen(ServerDialog())
 
     def action_leave(self) -> None:
         self.app.pop_screen()
