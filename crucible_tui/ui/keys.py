@@ -77,7 +77,7 @@ DEFAULT_KEYS = {
     "journal.record": "enter",
     "journal.leave": "escape q",
     "settings.key": "i",
-    "settings.server": "s",
+    "settings.server": "u",
     "settings.leave": "escape q",
     "compare.leave": "escape q backspace",
     "room.next_round": "ctrl+n",

@@ -49,6 +49,10 @@ def recorded(bench, monkeypatch, tmp_path):
     monkeypatch.setattr("crucible_tui.ui.widgets.inputs.edited", refuse)
     monkeypatch.setattr("crucible_tui.ui.app.copy_with_program", refuse)
     monkeypatch.setattr(LanePool, "download", refuse)
+    # No key, address or model that it stumbles on may lead off this machine.
+    monkeypatch.setattr(LanePool, "try_out", refuse)
+    monkeypatch.setattr("crucible_tui.service.connecting.models_at", refuse)
+    monkeypatch.setattr("crucible_tui.lanes.prices.catalogue", lambda providers: {})
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     found, append = [], Session.append

@@ -15,9 +15,9 @@ async def test_settings_take_effect_and_leave_the_config_alone(bench):
         await visitor.press("up", "up", "up", "right")
         await visitor.sees("설정")
         await visitor.press("ㅑ")
-        await visitor.send("sk-dummy-key")
-        await visitor.sees("ANTHROPIC_API_KEY")
-        await visitor.until(lambda: visitor.app.screen.query(".problem"))
+        await visitor.reaches("KeyDialog")
+        await visitor.paste("sk-dummy-key")
+        await visitor.sees("ANTHROPIC_API_KEY", "••••")
         assert "sk-dummy" not in visitor.text
     seats = (await bench.run_aside("debate", "x?", "--dry-run", "--json")).data["seats"]
     assert seats[0]["lane"] == "demo-c"

@@ -12,8 +12,8 @@ from crucible_tui.core.records import Tier
 from crucible_tui.ui.base import Page
 from crucible_tui.ui.dialogs.key import KeyDialog
 from crucible_tui.ui.dialogs.pickers import lane_options
-from crucible_tui.ui.pages import masthead
 from crucible_tui.ui.dialogs.server import ServerDialog
+from crucible_tui.ui.pages import masthead
 from crucible_tui.ui.widgets.bars import Bar, Footer
 from crucible_tui.ui.widgets.block_view import BlockView
 from crucible_tui.ui.widgets.inputs import Choice
