@@ -91,7 +91,6 @@ async def first_run(bench, language, size):
         yield "setup", visitor
         await visitor.press("enter")
         await visitor.reaches("KeyDialog")
-        yield "key", visitor
         await visitor.press("escape", "down", "enter")
         await visitor.reaches("ServerDialog")
         await visitor.send("ftp://example.com")
