@@ -26,7 +26,7 @@ from crucible_tui.views.blocks import Line
 EVERYONE = ""
 # No lane's name starts with a space.
 _ADD_KEY, _ADD_SERVER = " key", " server"
-_PRICE_CELLS, _NOTE_CELLS = 17, 12
+_PRICE_CELLS, _NOTE_CELLS = 17, 15
 
 
 class _ModelRow(Struct, frozen=True):
@@ -37,6 +37,7 @@ class _ModelRow(Struct, frozen=True):
     about: str = ""
     price: str = ""
     needs_key: str = ""
+    note: str = ""
 
 
 class ModelPicker(Dialog[tuple[str, str]]):
@@ -102,7 +103,9 @@ class ModelPicker(Dialog[tuple[str, str]]):
         for name, price in prices.catalogue(providers).items():
             provider = name.partition("/")[0]
             needs_key = provider if provider in locked else ""
-            row = _ModelRow(name, name, "", self._rate(price), needs_key)
+            note = self.t("models.needs_key") if needs_key else ""
+            note = note if provider in providers else self.t("models.may_need_key")
+            row = _ModelRow(name, name, "", self._rate(price), needs_key, note)
             ranked.append(((provider not in providers, bool(needs_key), name), row))
         return [row for _, row in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -132,10 +135,9 @@ class ModelPicker(Dialog[tuple[str, str]]):
         muted = self.colours.ink("muted")
         line = Text.assemble(row.name, (f"  {row.about}", muted))
         if row.price:
-            note = self.t("models.needs_key") if row.needs_key else ""
             line.truncate(width - _PRICE_CELLS - _NOTE_CELLS - 1, overflow="ellipsis", pad=True)
             line += " "
-            line += columns((row.price, _PRICE_CELLS, ""), (note, _NOTE_CELLS, muted))
+            line += columns((row.price, _PRICE_CELLS, ""), (row.note, _NOTE_CELLS, muted))
         return line
 
     def action_move(self, by: int) -> None:

@@ -54,7 +54,7 @@ class Home(Page):
         self.suggestion = Bar(lambda width: self.form.suggestion_line(), id="suggestion")
         self.choices = {
             key: Choice("", [], "", name=key) for key in ("format", "mode", "seats")
-        } | {"model": _ModelChoice("", [], "", name="model")}
+        } | {"model": _ModelChoice("", [], "", name="model", id="model")}
         self.due = Rows(lambda row, width: self.form.decision_line(row, width), id="due")
         self.recent = Rows(lambda entry, width: self.form.session_line(entry, width))
         for widget in (*self.choices.values(), self.suggestion, self.due, self.recent):
