@@ -106,7 +106,7 @@ async def test_two_run_at_once_and_a_cancelled_one_is_saved(bench):
 @pytest.mark.parametrize(
     ("arguments", "options", "said"),
     [
-        (("debat", "Ship?"), {}, "It has: debate, council"),
+        (("debat", "Ship?"), {}, "It has: debate, choose"),
         (("debate", ""), {}, "There is no question"),
         (("debate", "Ship?"), {"round": 2}, "Did you mean rounds?"),
         (("debate", "Ship?"), {"rounds": "two"}, "--rounds"),

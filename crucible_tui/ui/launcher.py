@@ -32,6 +32,7 @@ from crucible_tui.ui.dialogs.progress import ProgressDialog
 from crucible_tui.ui.dialogs.setup import FOUND, SetupDialog
 from crucible_tui.ui.screens.live import LiveRoom
 from crucible_tui.ui.screens.replay import Replay
+from crucible_tui.ui.screens.verdict import VerdictScreen
 from crucible_tui.ui.widgets.inputs import Composer
 
 if TYPE_CHECKING:
@@ -278,6 +279,8 @@ class Launcher(FrontEnd):
             try:
                 if not await self._may_go("quit", self.app.screen_stack, "draft"):
                     return
+                if isinstance(verdict := self.app.screen, VerdictScreen):
+                    await verdict.offer_log_once()
             finally:
                 self._quitting = False
         self.app.exit()

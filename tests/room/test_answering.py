@@ -29,8 +29,7 @@ async def test_a_choice_from_its_options_to_a_corrected_verdict(bench):
         assert "[ASK] What is the budget?\nTwo thousand a month." in heard
 
         await user.press("ctrl+r")
-        await user.until(lambda: "VerdictScreen" in user.stack)
-        await user.press(*["escape"] * (user.at != "VerdictScreen"))
+        await user.reaches("VerdictScreen")
         await user.sees("The options compared", "Cheap at size", "not rated")
         await user.press("right", "enter", "left", "enter")
         await user.sees("prices.md, line 2", "# Prices")

@@ -22,7 +22,7 @@ async def test_the_intake_and_the_guardrail_can_be_corrected(bench):
         await visitor.paste("Call ten customers")
         await visitor.press("tab")
         await visitor.send("A term sheet")
-        await at_rest(visitor, "DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.press("enter")
         await visitor.reaches("VerdictScreen")
     assert "full time? In Seoul." in bench.prompt("council/opening/1/regulator")
@@ -36,7 +36,7 @@ async def test_the_guardrail_s_offer_of_quick_is_taken_only_when_chosen(bench):
         for name, keys in (("intake", []), ("guardrail", []), ("advice", ["right"])):
             await dialog(visitor, name)
             await visitor.press(*keys, "enter")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
     assert len(bench.asked) == 7 and bench.asked[-1] == "council/verdict/1/chair"
 
 
@@ -104,10 +104,8 @@ async def test_a_relay_s_next_phase_reads_the_user_s_edit_and_answer(bench):
         await visitor.send(" Round down.")
         await visitor.sees("The implementation plan")
         await visitor.press("escape")
-        await visitor.sees("waiting for your answer")
-        await visitor.press("f9")
-        await dialog(visitor, "cost")
-        await visitor.press("enter")
+        await visitor.sees("Paused until you answer")
+        await visitor.press("f8")
         await visitor.sees("The implementation plan")
         await visitor.press("enter")
         await at_rest(visitor, "ApplyDialog")

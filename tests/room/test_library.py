@@ -22,5 +22,5 @@ async def test_the_library_filters_in_korean_opens_resumes_and_deletes(bench):
         await visitor.press("tab", "backspace", "backspace")
         await visitor.sees("Lisbon")
         await visitor.press("tab", "r")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
     assert len(bench.logs) == 1

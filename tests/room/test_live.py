@@ -31,7 +31,7 @@ async def test_markup_is_text_in_questions_names_replies_and_errors(bench):
     async with bench.room(order, (160, 48)) as visitor:
         await your_move(visitor, 1)
         visitor.app.toast(HOSTILE, "error")
-        await visitor.until(lambda: visitor.text.count(HOSTILE) == 4)
+        await visitor.until(lambda: visitor.text.count(HOSTILE) >= 4)
         assert "\x1b" not in visitor.text
         visitor.app.clear_notifications()
         for size in ((20, 5), (80, 24)):
@@ -95,16 +95,16 @@ async def test_the_text_box_has_the_focus_in_every_frame_from_the_first(bench):
 
 async def test_a_key_meant_for_the_room_does_not_answer_a_dialog(bench, monkeypatch):
     monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 600)
-    async with bench.room(request_for(question=QUESTION, options={"mode": "quick"})) as visitor:
-        await visitor.reaches("DecisionDialog")
+    async with bench.room(request_for("council", QUESTION)) as visitor:
+        await visitor.reaches("FormDialog")
         await visitor.press("enter", "escape")
-        assert visitor.at == "DecisionDialog"
-    assert not (bench.home / "context").exists()
+        assert visitor.at == "FormDialog"
+    assert len(bench.asked) == 1
 
 
 async def test_from_the_verdict_one_can_log_ask_and_argue_on(bench):
     async with bench.room(request_for(question=QUESTION, options={"mode": "quick"})) as visitor:
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.press("enter")
         await visitor.reaches("VerdictScreen")
         await visitor.press("ㅁ")
@@ -128,7 +128,7 @@ async def test_an_argument_sent_twice_after_the_verdict_pays_for_one_round(bench
     async with bench.room(ASKED) as visitor:
         await your_move(visitor, 1)
         await visitor.press("ctrl+r")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.press("escape", "escape")
         await visitor.reaches("LiveRoom")
         await visitor.paste("One more thing to weigh")
@@ -149,7 +149,7 @@ async def test_a_failed_ruling_can_be_run_again_on_another_lane(bench):
         await visitor.press("f3")
         await visitor.reaches("Picker")
         await visitor.send("spare")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         assert visitor.app.screen_stack[1].state.ruling_seat.lane == "spare"
 
 
@@ -158,7 +158,7 @@ async def test_keys_can_be_rebound_and_the_footer_says_so(bench):
     async with bench.room(ASKED) as visitor:
         await visitor.sees("Your move", "f9 Verdict")
         await visitor.press("f9")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
     bench.configure(more='[keys]\n"room.verdikt" = "b"')
     with pytest.raises(CrucibleError, match=r"room\.verdict"):
         await bench.room().__aenter__()

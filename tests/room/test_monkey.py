@@ -28,7 +28,7 @@ BURSTS = 100 if "CRUCIBLE_MONKEY" in os.environ else 30
 PLACES = {
     "home": (None, [], "Home"),
     "debate": ("participatory", [], "LiveRoom"),
-    "verdict": ("quick", [], "DecisionDialog"),
+    "verdict": ("quick", [], "VerdictScreen"),
     "replay": (None, ["ctrl+l", "enter"], "Replay"),
     "library": (None, ["ctrl+l"], "LibraryScreen"),
     "journal": (None, ["ctrl+o"], "JournalScreen"),

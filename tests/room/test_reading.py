@@ -20,12 +20,12 @@ async def test_half_a_speech_and_every_badge_fit_and_the_rest_is_a_key_away(benc
     bench.script("rebuttal", text="[MAINTAINED]\n" + LONG.replace("30]", "45]"))
     bench.script(
         "rebuttal/2/critic",
-        text="[SHIFTED]\n> Our fees have doubled.\n\nOK. That ends my whole case now.\n[SUPPORT 80]",
+        text="[SHIFTED]\n> Our fees doubled.\n\nOK. That ends my case at last.\n[SUPPORT 80]",
     )
     request = request_for(question=QUESTION, options={"extended": extended})
     async with bench.room(request, (80, 24)) as user:
         await user.sees("Your move")
-        await user.send("Our fees have doubled.")
+        await user.send("Our fees doubled.")
         await user.sees("◆ shifted", "30→45")
         await user.until(lambda: user.app.screen.controller.awaits_move)
         assert user.text.count("● held") == (4 if extended else 2)

@@ -63,7 +63,7 @@ async def test_an_interrupted_session_from_elsewhere_replays_and_resumes(bench):
         await visitor.press("end")
         await visitor.sees("unfinished")
         await visitor.press("r")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
     assert sent.read_bytes() == cut
 
 

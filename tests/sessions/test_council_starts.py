@@ -8,7 +8,7 @@ from crucible_tui.core.messages import CrucibleError
 from crucible_tui.formats.council.empty_answers import names_nothing
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.request import read_phrase
-from tests.scenes.camera import at_rest, dialog
+from tests.scenes.camera import dialog
 from tests.support.bench import QUESTION
 
 RESTATED = "Should billing move in-house this year?"
@@ -98,7 +98,7 @@ async def test_the_room_opens_on_the_central_duel_under_the_restatement(bench):
         for name in ("intake", "guardrail", "advice"):
             await dialog(visitor, name)
             await visitor.press("enter")
-        await at_rest(visitor, "DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.press("escape", "escape")
         await visitor.sees(RESTATED[:28], "★ The central duel", "First Principles × Expansionist")
         assert visitor.app.screen.table.in_view == ["first-principles", "expansionist"]

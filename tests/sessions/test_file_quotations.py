@@ -56,7 +56,7 @@ async def test_enter_opens_the_file_at_the_line_in_the_room_and_in_replay(bench,
     script(bench, "Filler.\n" * blank_lines + MEMO)
     request = request_for("debate", QUESTION, {"mode": "quick"}, context=["memo.md"])
     async with bench.room(request, (80, 24)) as visitor:
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.press("escape", "enter")
         await visitor.sees(f"memo.md, line {blank_lines + 4}", f"{blank_lines + 5}  renews in")
     Path("memo.md").unlink()

@@ -40,7 +40,7 @@ async def test_the_room_shows_both(bench):
     async with bench.room(request_for("debate", QUESTION, rounds=2), (240, 40)) as visitor:
         await visitor.sees("Your move")
         await visitor.press("ctrl+n")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.press("escape")
         await visitor.sees(SAID, "doesn't match the support score: Critic")
         assert TWISTED not in visitor.text

@@ -93,9 +93,9 @@ async def test_the_room_asks_once_for_a_link_and_its_target(bench, yes):
         await visitor.sees("Follow this link?", "vault")
         assert not bench.asked
         await visitor.press(*["tab"] * yes, "enter")
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
     async with bench.room(request) as visitor:
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
     assert was_sent(bench) == yes
     link("values.md", "../.ssh/id_rsa")
     async with bench.room(request) as visitor:
@@ -106,7 +106,7 @@ async def test_choosing_the_folder_in_the_log_dialog_is_no_yes(bench):
     private = link("decision-log.md", "../.bashrc")
     request = request_for(question=QUESTION, options={"mode": "quick"}, no_context=True)
     async with bench.room(request) as visitor:
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         visitor.app.screen.query("Composer").last().fill("./")
         await visitor.sees("./decision-log.md is a link to")
         await visitor.press("enter")

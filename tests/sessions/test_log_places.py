@@ -143,13 +143,14 @@ def test_with_nobody_there_only_a_named_folder_gets_a_record(bench, records):
 async def test_the_dialog_offers_the_next_record_or_the_named_log(bench, records, answers):
     request = request_for(question=QUESTION, options={"mode": "quick"})
     async with bench.room(request, size=(80, 24)) as visitor:
-        await visitor.reaches("DecisionDialog")
+        await visitor.opens_the_log()
         await visitor.sees("Add a decision record?", "0002-keep-the-provider", "./doc/adr", ANSWER)
         await visitor.sees("Add it")
         await visitor.press("enter")
         await visitor.reaches("VerdictScreen")
     assert len([*records.glob("0002-*.md")]) == 1
     async with bench.room(request.changed(log_to="ours.md")) as visitor:
+        await visitor.opens_the_log()
         await visitor.sees("Start a decision log?", "./ours.md")
 
 

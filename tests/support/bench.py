@@ -172,6 +172,11 @@ class Visitor:
     async def reaches(self, screen):
         await self.until(lambda: self.at == screen and self.app.screen.is_mounted)
 
+    async def opens_the_log(self):
+        await self.reaches("VerdictScreen")
+        await self.press("l")
+        await self.reaches("DecisionDialog")
+
     async def command(self, words):
         await self.press("ctrl+p")
         await self.reaches("Palette")
