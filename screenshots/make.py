@@ -11,7 +11,7 @@ import asyncio
 import io
 import os
 import tempfile
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from html import escape
 from itertools import product
 from pathlib import Path
@@ -64,7 +64,7 @@ def cells(app):
                 column += cell_len(character)
 
 
-def as_png(app):
+def as_svg(app):
     shapes, glyphs = [], []
     for character, column, row, style, ink, paper in cells(app):
         x, y, width = MARGIN + column * CELL, MARGIN + row * ROW, cell_len(character) * CELL
@@ -82,15 +82,20 @@ def as_png(app):
                 f'<text x="{x + width / 2}" y="{y + 15.5}" {look}>{escape(character)}</text>'
             )
     width, height = app.size.width * CELL + 2 * MARGIN, app.size.height * ROW + 2 * MARGIN
-    svg = (
+    return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">'
         f'<rect width="100%" height="100%" rx="10" fill="{app.colours["background"]}"/>'
         f'<g shape-rendering="crispEdges" text-anchor="middle">{"".join(shapes + glyphs)}</g></svg>'
     )
+
+
+def as_png(svg):
     return bytes(resvg_py.svg_to_bytes(svg_string=svg))
 
 
-async def shoot(folder, walk, language, size, wanted):
+@contextmanager
+def fresh_bench():
+    """An empty home and working folder, and no keys."""
     with tempfile.TemporaryDirectory() as root:
         home, work = Path(root, "home"), Path(root, "work")
         work.mkdir()
@@ -99,12 +104,18 @@ async def shoot(folder, walk, language, size, wanted):
         os.environ.update(HOME=str(home), CRUCIBLE_HOME=str(home / "crucible"), TZ="UTC")
         os.environ.update(CRUCIBLE_NO_DISCOVERY="1", PATH="/usr/bin:/bin")
         with Bench() as bench:
-            scenes.freeze(bench)
-            async for name, visitor in scenes.WALKS[walk](bench, language, size):
-                await scenes.picture(visitor)
-                if wanted is None or name in wanted:
-                    suffix = "-{}x{}".format(*size) if size in (SMALL, LARGE) else ""
-                    (folder / f"{name}-{language}{suffix}.png").write_bytes(as_png(visitor.app))
+            yield bench
+
+
+async def shoot(folder, walk, language, size, wanted):
+    with fresh_bench() as bench:
+        scenes.freeze(bench)
+        async for name, visitor in scenes.WALKS[walk](bench, language, size):
+            await scenes.picture(visitor)
+            if wanted is None or name in wanted:
+                suffix = "-{}x{}".format(*size) if size in (SMALL, LARGE) else ""
+                png = as_png(as_svg(visitor.app))
+                (folder / f"{name}-{language}{suffix}.png").write_bytes(png)
 
 
 def main():

@@ -1,4 +1,7 @@
-"""Every screen and dialog, in both languages. Update with `pytest --snapshot-update -n 0`."""
+"""Every screen and dialog, once. Update with `pytest --snapshot-update -n 0`.
+
+`python -m screenshots.make --all DIR` draws each in both languages and both sizes.
+"""
 
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
@@ -6,9 +9,11 @@ from pytest_textual_snapshot import SVGImageExtension
 from tests import scenes
 
 SIZES = {"small": (80, 24), "large": (160, 48)}
-# The large size is kept for the walks whose layout it changes.
-CASES = [(walk, code, "small") for walk in scenes.WALKS for code in ("en", "ko")] + [
-    (walk, "en", "large") for walk in scenes.WALKS if walk in ("debate", "council", "review")
+KOREAN = {"debate", "council", "forge", "panel", "topic", "attaching"}
+LARGE = {"afterwards", "council", "review", "panel", "choose"}
+CASES = [
+    (walk, "ko" if walk in KOREAN else "en", "large" if walk in LARGE else "small")
+    for walk in scenes.WALKS
 ]
 
 

@@ -1,11 +1,12 @@
 """Walks through every screen and dialog. Snapshots and screenshots are both taken from them."""
 
-from tests.scenes import afterwards, coding, council, debate, reviewing
+from tests.scenes import afterwards, choosing, coding, council, debate, reviewing
 from tests.scenes.camera import WALKS, freeze, picture, your_move
 
 __all__ = [
     "WALKS",
     "afterwards",
+    "choosing",
     "coding",
     "council",
     "debate",

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.scenes import story
-from tests.scenes.camera import at_rest, dialog, walk
+from tests.scenes import sample, story
+from tests.scenes.camera import at_rest, dialog, walk, your_move
 
 LOGS = {
     "en": """| Date | Question | Verdict | Prediction | Review Date | Actual Outcome | Accuracy |
@@ -11,7 +11,7 @@ LOGS = {
 | 2025-06-02 | Hire a second designer? | RECOMMEND | Two releases by autumn. | 2025-09-01 | Three shipped. | Hit |
 | 2025-07-14 | Rewrite the mobile app? | REJECT | Crashes fall without it. | 2025-10-01 | They did not. | Miss |
 | 2025-09-08 | Drop the free plan? | RECOMMEND | Paid sign-ups rise 20%. | 2025-11-10 | Up 26%. | Hit |
-| 2025-11-03 | Open an office in Busan? | CONDITIONAL | Two local hires by January. | 02/01/2026 | | |
+| 2025-11-03 | Open an office in Busan? | CONDITIONAL | Two local hires by January. | 2026-02-01 | | |
 """,
     "ko": """| 날짜 | 질문 | 판결 | 예측 | 검토일 | 실제 결과 | 정확도 |
 |---|---|---|---|---|---|---|
@@ -30,7 +30,10 @@ async def past_debate(bench, language):
 
 @walk
 async def afterwards(bench, language, size):
-    await past_debate(bench, language)
+    sample.tell(bench, language)
+    given = ("--argue", sample.ANSWERS[language], "--context", sample.memo(language))
+    ran = await bench.run_aside("debate", sample.QUESTIONS[language], *given, "--rounds", "4")
+    assert ran.status == 0
     Path("decision-log.md").write_text(LOGS[language])
     async with bench.room(size=size, language=language) as visitor:
         await visitor.sees("2026-03-02", "2025-11-03")
@@ -53,7 +56,7 @@ async def afterwards(bench, language, size):
         yield "delete", visitor
         await visitor.press("escape", "enter")
         await visitor.reaches("Replay")
-        await visitor.press("c")
+        await visitor.press("]")
         yield "replay", visitor
         await visitor.press("enter")
         yield "replay-source", visitor
@@ -61,10 +64,11 @@ async def afterwards(bench, language, size):
         yield "export", visitor
         await visitor.press("escape", "f")
         await dialog(visitor, "fork")
-        await visitor.paste({"en": "We sell in 30 countries.", "ko": "30개국에 팝니다."}[language])
+        await visitor.paste(sample.OTHERWISE[language]["argument"])
         yield "fork", visitor
-        bench.script("rebuttal/2", text="[MAINTAINED]\n-\n[SUPPORT 20]")
-        bench.script("verdict", json=story.ruling(language) | {"verdict": "REJECT"})
+        sample.tell_otherwise(bench, language)
         await visitor.press("enter")
+        await your_move(visitor, 2)
+        await visitor.press("ctrl+r")
         await at_rest(visitor, "Comparison")
         yield "compare", visitor

@@ -12,6 +12,18 @@ WORDS = {
     "en": (formats.TASK, "The tax is multiplied.", "Add it: it is an amount.", "Read the test before the name.", "Is the tax an amount or a rate?"),
     "ko": ("total()이 세금을 더하게 고쳐 줘", "세금을 곱하고 있습니다.", "금액이므로 더해야 합니다.", "이름보다 테스트를 먼저 읽으세요.", "세금은 금액인가요, 세율인가요?"),
 }  # fmt: skip
+SUMMARIES = {
+    "en": (
+        "total() now applies the tax, which I took to be a rate.",
+        "The test passes 10 and 2 and expects 12, so the tax is an amount. total() now adds it to "
+        "the price. I ran test_cart.py, and it passes.",
+    ),
+    "ko": (
+        "세금을 세율로 보고 total()에 적용했습니다.",
+        "테스트가 10과 2를 넣고 12를 기대하므로 세금은 금액입니다. total()이 가격에 세금을 더하게 "
+        "고쳤고, test_cart.py가 통과하는 것을 확인했습니다.",
+    ),
+}
 
 
 def tell(bench, language, move):
@@ -19,7 +31,8 @@ def tell(bench, language, move):
     formats.prepare(bench, move)
     task, wrong, correct, note, _ = WORDS[language]
     defect = {"severity": "major", "at": "cart.py:2", "wrong": wrong, "correct": correct}
-    formats.script_work(bench, "^loop/work/1|work/1/p2", formats.edit(WRONG))
+    first_try = formats.edit(WRONG)
+    formats.script_work(bench, "^loop/work/1|work/1/p2", first_try, summary=SUMMARIES[language][0])
     bench.script("^loop/verdict/1", json=formats.grade("REVISE", [defect], (0, 1, 1), note))
     return request_for(move, task, {"verify": [formats.VERIFY]})
 
@@ -28,7 +41,7 @@ def tell(bench, language, move):
 async def loop(bench, language, size):
     order = tell(bench, language, "loop")
     run = json.dumps({"tool": "run", "command": formats.VERIFY})
-    formats.script_work(bench, "^loop/work/2", formats.edit(), run)
+    formats.script_work(bench, "^loop/work/2", formats.edit(), run, summary=SUMMARIES[language][1])
     options = order.options.chosen | {"cap": 0}
     async with bench.room(request_for("loop", options=options), size, language) as visitor:
         await dialog(visitor, "wizard_move")
@@ -48,9 +61,9 @@ async def loop(bench, language, size):
         yield "apply", visitor
         await visitor.press("escape")
         yield "loop-verdict", visitor
-        await visitor.press("escape", "[")
+        await visitor.press("escape")
         yield "loop", visitor
-        await visitor.press("tab", "enter")
+        await visitor.press("[", "tab", "enter")
         await visitor.reaches("CodeDialog")
         yield "defect", visitor
 

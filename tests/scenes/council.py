@@ -14,8 +14,8 @@ WORDS = {
         "filler": "Forty customers are not yet a market.",
         "first-principles": "What you lack is not hours but proof that strangers pay.",
         "expansionist": "Every freelancer in the country files this form twice a year.",
-        "first-principles-duel": "Filing a form is not buying an app. They file it **today**, for nothing, and nobody here has asked what would make them stop.\n\nThe deadline does survive: it tells you when to sell.",
-        "expansionist-duel": "Fair, and I give up the resignation in June. But proof has a season: the May deadline is the only month in which strangers are looking.\n\nTake May off, unpaid, and sell.",
+        "first-principles-duel": "Filing a form is not buying an app. They file it **today**, for nothing, and nobody here has asked what would make them stop. Your forty customers came through people who know you, so they measure your friendships and say little about a market.\n\nResigning buys hours, and hours are not what is missing. You could write to two hundred strangers in your evenings this month, and their silence would teach you as much as it would in July, with a salary to soften it.\n\nThe deadline does survive: it tells you when to sell. I would hold the resignation until one season of strangers has answered.",
+        "expansionist-duel": "Fair, and I give up the resignation in June. But proof has a season: the May deadline is the only month in which strangers are looking. A test in the evenings of March would fail for the wrong reason, and you would bury a good business on its word.\n\nNor will evenings do in May. A freelancer who is stuck at noon, two days before the deadline, pays whoever answers by one o'clock. That is the one month in which your hours are the product.\n\nTake May off, unpaid, and sell. Write down beforehand how many strangers must pay, and resign the day that you pass it.",
         "reasoning": "Not yet. The question is whether strangers pay, and you can learn that with a salary.",
         "duel": "Both ended at a paid test in May. I side with First Principles on resigning.",
         "next": "Can I win 100 paying strangers during one month of unpaid leave?",
@@ -27,8 +27,8 @@ WORDS = {
         "filler": "고객 마흔 명은 아직 시장이 아닙니다.",
         "first-principles": "모자란 것은 시간이 아니라 모르는 사람이 돈을 낸다는 증거입니다.",
         "expansionist": "전국의 프리랜서가 해마다 두 번 이 서류를 냅니다.",
-        "first-principles-duel": "서류를 내는 것과 앱을 사는 것은 다릅니다. **지금도** 공짜로 내고 있습니다.\n\n마감일은 살아남습니다. 언제 팔지 알려 주니까요.",
-        "expansionist-duel": "맞습니다. 6월 퇴사는 접겠습니다. 다만 증거에도 철이 있습니다.\n\n5월 한 달을 무급으로 쉬고 파세요.",
+        "first-principles-duel": "서류를 내는 것과 앱을 사는 것은 다릅니다. **지금도** 공짜로 내고 있습니다. 고객 마흔 명은 모두 아는 사람을 거쳐 왔으니, 시장보다는 인맥의 크기를 보여 줄 뿐입니다.\n\n퇴사로 얻는 것은 시간인데, 모자란 것은 시간이 아닙니다. 이번 달 저녁에도 모르는 사람 이백 명에게 연락할 수 있고, 답이 없더라도 월급은 남습니다.\n\n마감일 이야기는 맞습니다. 언제 팔지 알려 주니까요. 그 한 철의 답을 듣고 나서 사표를 내도 늦지 않습니다.",
+        "expansionist-duel": "맞습니다. 6월 퇴사는 접겠습니다. 다만 증거에도 철이 있습니다. 사람들이 이런 앱을 찾는 달은 5월뿐이라, 3월에 시험하면 엉뚱한 이유로 실패합니다.\n\n5월에는 저녁만으로 안 됩니다. 마감 이틀 전 점심에 막힌 프리랜서는 한 시간 안에 답하는 쪽에 돈을 냅니다.\n\n5월 한 달을 무급으로 쉬고 파세요. 몇 명이 결제하면 그만둘지 미리 적어 두고, 그 수를 넘는 날 사표를 내면 됩니다.",
         "reasoning": "아직은 아닙니다. 모르는 사람이 돈을 내는지는 월급을 받으면서도 알 수 있습니다.",
         "duel": "둘 다 5월의 유료 실험에 이르렀습니다.",
         "next": "무급 휴가 한 달 동안 유료 고객 100명을 모을 수 있을까?",
@@ -44,13 +44,15 @@ def tell(bench, language):
         "intake", json={"restated": words["restated"], "kind": "solution", "bench": "personal"}
     )
     for key, persona in Installation().personas("council").items():
-        claim, support = words.get(key, words["filler"]), zlib.crc32(key.encode()) % 70 + 10
+        claim, support = words.get(key, words["filler"]), zlib.crc32(key.encode()) % 40 + 35
+        support = {"first-principles": 25, "expansionist": 85}.get(key, support)
         owed = "\n".join(f"**{part.heading[language]}:** {claim}" for part in persona.delivers)
         bench.script(f"opening/1/{key}$", text=f"{owed}\n[SUPPORT {support}]")
         badge = {"historian": "SHIFTED", "advocate": "PARTIALLY_CONCEDED"}.get(key, "MAINTAINED")
-        bench.script(f"duel/2/{key}$", text=f"[{badge}]\n> {claim}\n\n…\n[SUPPORT {support - 5}]")
+        support -= {"SHIFTED": 30, "PARTIALLY_CONCEDED": 15}.get(badge, 0)
+        bench.script(f"duel/2/{key}$", text=f"[{badge}]\n> {claim}\n\n…\n[SUPPORT {support}]")
     for seat, rival, badge, support in (
-        ("first-principles", "expansionist", "MAINTAINED", 60),
+        ("first-principles", "expansionist", "MAINTAINED", 22),
         ("expansionist", "first-principles", "PARTIALLY_CONCEDED", 45),
     ):
         speech = f"[{badge}]\n> {words[rival]}\n\n{words[f'{seat}-duel']}\n[SUPPORT {support}]"
@@ -79,10 +81,10 @@ async def council(bench, language, size):
         await dialog(visitor, "advice")
         yield "advice", visitor
         await visitor.press("enter")
-        await at_rest(visitor, "DecisionDialog")
-        await visitor.press("escape")
+        await at_rest(visitor, "VerdictScreen")
         yield "council-verdict", visitor
         await visitor.press("escape")
+        await visitor.press(*["escape"] * (visitor.at == "DecisionDialog"))
         yield "duel", visitor
         await visitor.press("[")
         yield "roster", visitor

@@ -3,23 +3,28 @@
 from pathlib import Path
 from unittest import mock
 
+from crucible_tui.core.messages import Message
 from crucible_tui.core.price import Price
-from tests.scenes import story
-from tests.scenes.camera import walk, your_move
+from tests.scenes import sample, story
+from tests.scenes.camera import at_rest, walk, your_move
 from tests.support.bench import request_for
+
+LOG_HEADER = "| Date | Decision | Verdict | Prediction | Review Date |\n|---|---|---|---|---|\n"
 
 
 @walk
 async def debate(bench, language, size):
-    story.tell(bench, language)
-    Path("values.md").write_text("We stay small. Last year, fees came to $41,000 (4,100만 원).\n")
+    sample.tell(bench, language)
+    memo = sample.memo(language)
     async with bench.room(size=size, language=language) as visitor:
         await visitor.sees("scripted-a")
-        await visitor.paste(story.QUESTIONS[language])
+        await visitor.paste(str(memo.absolute()))
+        await visitor.sees(memo.name)
+        await visitor.paste(sample.QUESTIONS[language])
         yield "home", visitor
         await visitor.press("enter")
         await your_move(visitor, 1)
-        await visitor.send(story.ARGUMENTS[language])
+        await visitor.send(sample.ANSWERS[language])
         await your_move(visitor, 2)
         yield "room", visitor
         await visitor.press("f1")
@@ -29,16 +34,24 @@ async def debate(bench, language, size):
         yield "commands", visitor
         await visitor.press("escape", "f2")
         yield "notices", visitor
-        await visitor.press("escape", "tab", "tab", "z")
+        await visitor.press("escape", "ctrl+t")
+        yield "transcript", visitor
+        await visitor.press("escape", "alt+z")
         yield "zoom", visitor
-        await visitor.press("z", "ctrl+r")
+        await visitor.press("alt+z", "ctrl+n")
+        await your_move(visitor, 3)
+        await visitor.press("ctrl+n")
+        await at_rest(visitor, "FormDialog")
+        yield "converged", visitor
+        await visitor.press("enter")
+        await at_rest(visitor, "VerdictScreen")
+        yield "verdict", visitor
+        await visitor.press("l")
         await visitor.reaches("DecisionDialog")
         yield "log-create", visitor
-        await visitor.press("escape")
-        yield "verdict", visitor
-        await visitor.press("enter")
+        await visitor.press("escape", "enter")
         yield "source", visitor
-        Path("decision-log.md").write_text("| Date | Decision | Verdict |\n|---|---|---|\n")
+        Path("decision-log.md").write_text(LOG_HEADER)
         await visitor.press("escape", "l")
         yield "log-append", visitor
         await visitor.press("escape", "a")
@@ -47,14 +60,41 @@ async def debate(bench, language, size):
 
 
 @walk
+async def attaching(bench, language, size):
+    story.three_lanes(bench)
+    memo = sample.memo(language)
+    Path("notes").mkdir()
+    Path("prices.csv").write_text("plan,price\nmetered,9000\n")
+    async with bench.room(size=size, language=language) as visitor:
+        await visitor.sees("scripted-a")
+        await visitor.paste(f"{memo.absolute()}\n{Path('prices.csv').absolute()}")
+        await visitor.sees(memo.name, "prices.csv")
+        await visitor.paste(f"{sample.QUESTIONS[language]} @")
+        await visitor.press("tab")
+        await visitor.reaches("Picker")
+        yield "mention", visitor
+        await visitor.press("escape", "f5")
+        await visitor.reaches("Checklist")
+        yield "attachments", visitor
+        await visitor.press("escape")
+        # Files this small are read before the dialog would open.
+        visitor.app.launcher.show_reading(
+            Message.of("evidence.reading", file="billing-2025.pdf", number=3, total=12)
+        )
+        await visitor.reaches("ProgressDialog")
+        yield "reading", visitor
+
+
+@walk
 async def troubles(bench, language, size):
-    story.tell(bench, language)
+    sample.tell(bench, language)
     config = bench.home / "config.toml"
     config.write_text("confirm_above_usd = 0.01\n" + config.read_text())
     bench.script("opening/1/(alternative|pre-mortem)", fault="401")
     bench.script("rebuttal", text="[MAINTAINED]\n-\n[SUPPORT 50]")
     bench.script("verdict", fault="402")
-    order = request_for(question=story.QUESTIONS[language], options={"extended": True})
+    question, memo = sample.QUESTIONS[language], sample.memo(language)
+    order = request_for(question=question, options={"extended": True}, context=[memo])
     async with bench.room(order, size, language) as visitor:
         await visitor.reaches("FormDialog")
         await visitor.until(lambda: visitor.app.home.form._discovered)
@@ -68,7 +108,6 @@ async def troubles(bench, language, size):
         await visitor.reaches("FormDialog")
         room = visitor.app.screen_stack[-2]
         await visitor.until(lambda: not room._flying)
-        yield "converged", visitor
         await visitor.press("enter")
         await visitor.sees("402")
         await visitor.until(lambda: not room.busy)

@@ -1,0 +1,87 @@
+"""The sample's debate as a script, so that pictures have speeches of real length."""
+
+from pathlib import Path
+
+from crucible_tui.storage.session_log import read_log
+from crucible_tui.storage.sessions import SAMPLES
+from tests.scenes import story
+
+_STATES = {language: read_log(path).state() for language, path in SAMPLES.items()}
+QUESTIONS = {language: state.question for language, state in _STATES.items()}
+# The user's turn repeats the question that it answers on its first line.
+ANSWERS = {
+    language: next(t.text for t in state.spoken() if t.kind == "argument").partition("\n")[2]
+    for language, state in _STATES.items()
+}
+# For a fork: the opposite answer, and what the table makes of it.
+OTHERWISE = {
+    "en": {
+        "argument": "No vendor can bill per booking, and all three chains have signed.",
+        "speech": "Then the revenue is certain, and only our own code can collect it.",
+        "answer": "Build per-booking billing now, for the three chains first.",
+        "reasoning": "Build it. The three chains have signed, and no vendor can bill them. Their "
+        "$120,000 a year repays the build in fifteen months.",
+        "crux": "Can you charge per booking without building? You can't.",
+        "counter_argument": "The app will be late, and upkeep eats the saved fees.",
+    },
+    "ko": {
+        "argument": "주방은 하루도 1시를 넘기지 않았고, 늦은 쪽은 언제나 대행사였습니다.",
+        "speech": "그렇다면 지각은 길 위에서 생기고, 직접 배송해야 고칠 수 있습니다.",
+        "answer": "주문이 가장 많은 동네부터 직영으로 돌리세요.",
+        "reasoning": "돌리는 것이 맞습니다. 주방은 제때 넘겼고, 늦은 배송이 해지를 부르고 있습니다.",
+        "crux": "배송이 늦는 곳은 길 위인가, 주방인가? 기록은 길 위를 가리킵니다.",
+        "counter_argument": "빠진 인건비를 넣으면 더 비싸고, 차량은 3년 동안 무를 수 없습니다.",
+    },
+}
+
+
+def memo(language):
+    """Save the sample's document in the working folder."""
+    [file] = _STATES[language].brief.context
+    Path(file.name).write_text(file.text, "utf-8")
+    return Path(file.name)
+
+
+def opening(language, seat):
+    return _STATES[language].turns[f"debate/opening/1/{seat}"]
+
+
+def tell(bench, language):
+    state = _STATES[language]
+    for turn in state.speeches():
+        bench.script(f"^{turn.id}$", text=turn.text)
+    bench.script("^debate/verdict", json=state.ruling.ruling)
+    story.three_lanes(bench)
+
+
+def tell_otherwise(bench, language):
+    """Script round 2, and the ruling, as they follow from the other answer."""
+    words = OTHERWISE[language]
+    seats = {
+        "optimist": ("MAINTAINED", 88),
+        "critic": ("SHIFTED", 58),
+        "pragmatist": ("SHIFTED", 72),
+    }
+    for seat, (badge, support) in seats.items():
+        speech = f"> {words['argument']}\n\n{words['speech']}\n[SUPPORT {support}]"
+        bench.script(f"rebuttal/2/{seat}", text=f"[{badge}]\n{speech}")
+
+    def claims(seat):
+        lines = opening(language, seat).text.splitlines()
+        return [line[3:].split("] ", 1) for line in lines if line.startswith("- [")]
+
+    evidence = [*claims("optimist")[:2], claims("pragmatist")[0]]
+    ruling = {key: words[key] for key in ("answer", "reasoning", "crux", "counter_argument")} | {
+        "verdict": "RECOMMEND",
+        "evidence": [{"label": label, "seat": "", "quote": quote} for label, quote in evidence],
+        "preconditions": [],
+        "evolution": {
+            "changed": words["speech"],
+            "converged": words["answer"],
+            "contested": words["counter_argument"],
+        },
+        "minority": {"seat": "critic", "quote": claims("critic")[1][1]},
+        "prediction": _STATES[language].ruling.ruling["prediction"],
+        "review_in_days": 60,
+    }
+    bench.script("^debate/verdict", json=ruling)
