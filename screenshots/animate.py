@@ -16,8 +16,8 @@ from screenshots.make import POSTER, as_png, as_svg, fresh_bench
 from tests.scenes import picture
 
 FOLDER = Path(__file__).parent.absolute()
-# A round is filmed every two seconds for as long as all are speaking, and shown at five times that.
-FRAMES, SECONDS_APART, FRAME_MS = 7, 2, 400
+# Only a round's start is filmed: once its panes scroll, every frame is a whole new picture.
+FRAMES, SECONDS_APART, FRAME_MS = 6, 1.4, 400
 
 
 async def film(visitor):
@@ -36,8 +36,8 @@ async def film(visitor):
         return as_svg(visitor.app), milliseconds
 
     await visitor.reaches("Replay")
-    openings = [*await playing(), await still(3500, "home", "right", "right")]
-    answer = await still(3000, "right")
+    openings = await playing()
+    answer = await still(5000, "home", "right", "right", "right")
     await visitor.press("space")
     rebuttals = [*await playing(), await still(4500, "home", "]")]
     return [*openings, answer, *rebuttals, await still(6000, "v")]

@@ -30,7 +30,7 @@ PUBLISHED = {
     ("debate", "ko", POSTER): ["room"],
     ("debate", "ko", TALL): ["verdict"],
     ("debate", "ko", SMALL): ["room", "log-append"],
-    ("council", "en", POSTER): ["duel"],
+    ("council", "en", (140, 44)): ["duel"],
     ("review", "en", (124, 32)): ["review"],
     ("afterwards", "en", POSTER): ["compare", "journal", "replay"],
     ("loop", "en", POSTER): ["loop"],

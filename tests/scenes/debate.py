@@ -176,7 +176,7 @@ async def topic(bench, language, size):
         await visitor.until(lambda: not room._flying)
         yield "topic", visitor
         await visitor.press("enter")
-        await visitor.until(lambda: len(bench.asked) == 4 and visitor.text.count("⋯") == 3)
+        await visitor.until(lambda: len(bench.asked) == 4 and visitor.text.count("⋯") >= 3)
         await visitor.press("ctrl+q")
         await visitor.reaches("FormDialog")
         yield "quit", visitor
