@@ -91,7 +91,10 @@ async def troubles(bench, language, size):
     config = bench.home / "config.toml"
     config.write_text("confirm_above_usd = 0.01\n" + config.read_text())
     bench.script("opening/1/(alternative|pre-mortem)", fault="401")
-    bench.script("rebuttal", text="[MAINTAINED]\n-\n[SUPPORT 50]")
+    for seat in ("optimist", "critic", "pragmatist"):
+        bench.script(
+            f"rebuttal/./{seat}", text=f"[MAINTAINED]\n{sample.opening(language, seat).text}"
+        )
     bench.script("verdict", fault="402")
     question, memo = sample.QUESTIONS[language], sample.memo(language)
     order = request_for(question=question, options={"extended": True}, context=[memo])
