@@ -10,7 +10,7 @@ from tests import scenes
 
 SIZES = {"small": (80, 24), "large": (160, 48)}
 KOREAN = {"debate", "council", "forge", "panel", "topic", "attaching"}
-LARGE = {"afterwards", "council", "review", "panel", "choose"}
+LARGE = {"troubles", "afterwards", "council", "review", "panel", "choose"}
 CASES = [
     (walk, "ko" if walk in KOREAN else "en", "large" if walk in LARGE else "small")
     for walk in scenes.WALKS
