@@ -19,7 +19,8 @@ BENCHMARKS = {
         *(starting.first_frame, starting.to_verdict, starting.first_request),
         *(starting.litellm_to_verdict, starting.litellm_to_request),
         *(running.council, running.key_press, running.memory, running.idle),
-        *(afterwards.replay, afterwards.library, prompts.growth, prompts.reuse),
+        *(afterwards.replay, afterwards.transcript, afterwards.library),
+        *(prompts.growth, prompts.reuse),
         *(embedded.overhead, code_race),
     )
 }

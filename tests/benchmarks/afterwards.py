@@ -2,9 +2,17 @@
 
 import shutil
 from functools import partial
+from statistics import mean, median
 
 from tests.benchmarks.rig import Screen, clean_bench, full_length_speeches, medians, p95, run
 from tests.support.bench import QUESTION
+
+
+def _short_and_long(bench):
+    full_length_speeches(bench)
+    bench.script("rebuttal/.*/alternative", text="[SHIFTED]\nSo it never converges.")
+    for rounds in (2, 200):
+        run("debate", QUESTION, "--extended", "--rounds", rounds)
 
 
 def replay():
@@ -13,10 +21,7 @@ def replay():
             return screen.shows("Owning billing")
 
     with clean_bench() as bench:
-        full_length_speeches(bench)
-        bench.script("rebuttal/.*/alternative", text="[SHIFTED]\nSo it never converges.")
-        for rounds in (2, 200):
-            run("debate", QUESTION, "--extended", "--rounds", rounds)
+        _short_and_long(bench)
         short, long = medians(7, *(partial(opening, log) for log in bench.logs))
         delays = []
         with Screen("replay", bench.logs[1]) as screen:
@@ -28,6 +33,29 @@ def replay():
     title = "Opening 200 rounds of five seats, against two rounds"
     yield title, long / short, "×", 2, f"{long:.2f} s"
     yield "A replay step in it, 95th percentile", p95(delays), " ms", 50, ""
+
+
+def transcript():
+    def paging(log):
+        """The mean, since the presses that bring in another round are what length could slow."""
+        with Screen("replay", log) as screen:
+            screen.shows("Owning billing")
+            opened = screen.type("t").shows("Transcript · Round 1")
+            delays = []
+            for _ in range(5 if log == bench.logs[0] else 1):
+                screen.type("g").wait(0.2)
+                for _ in range(4 if log == bench.logs[0] else 60):
+                    delays.append(screen.type("\x1b[6~").shows("Owning billing") * 1000)
+                    screen.wait(0.15)
+            return opened, mean(delays)
+
+    with clean_bench() as bench:
+        _short_and_long(bench)
+        runs = [[*paging(bench.logs[0]), *paging(bench.logs[1])] for _ in range(3)]
+    open_short, short, open_long, long = map(median, zip(*runs, strict=True))
+    title = "A page down in a transcript of 200 rounds, against two rounds"
+    yield title, long / short, "×", 1, f"{long:.0f} ms"
+    yield "Opening it", open_long / open_short, "×", 2, f"{open_long * 1000:.0f} ms"
 
 
 def library():

@@ -27,6 +27,7 @@ def advocate(persona: Persona, seat: str, option: str = "") -> Persona:
     # A fork's advocate has been named already, so only the name's last word is taken.
     roles = {language: name.rpartition(" ")[2] for language, name in persona.name.items()}
     short = one_line(option, _LONGEST_IN_A_NAME) or f"({seat.upper()})"
+    short = f"“{short}”" if " " in short else short
     return replace(
         persona,
         name={language: f"{short} {role}" for language, role in roles.items()},

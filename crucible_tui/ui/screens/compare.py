@@ -49,6 +49,7 @@ class Comparison(Page):
 
     def _blocks(self, name: str, state: State, other: State) -> list[Drawable]:
         t, turn, report = self.t, state.ruling, report_of(state, self.t)
+        lead = report.lead(turn)
         own: list[Drawable] = [*differences(state, other, t)]
         own = [Heading(t("compare.only_here")), *own] if own else []
         return [
@@ -56,7 +57,8 @@ class Comparison(Page):
             Canvas(lambda width: verdict_plate(report, self.colours, width)),
             *support_chart(state, t, self.colours),
             *own,
-            *([Heading(t("verdict.title")), *report.lead(turn)] if turn else []),
+            *([Heading(t("ruling.why"))] if lead and not isinstance(lead[0], Heading) else []),
+            *lead,
             *([Line(t("compare.chance"), tone="muted")] if name == "fork" else []),
             *report.details(turn),
         ]

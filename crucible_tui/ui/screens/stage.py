@@ -78,7 +78,8 @@ class Stage(Page):
         yield from ()
 
     def _spare_rows(self) -> int:
-        return self.banner.outer_size.height + self.draft_view.outer_size.height - _USUAL_BANNER
+        shown = (view for view in (self.banner, self.draft_view) if view.display)
+        return sum(view.outer_size.height for view in shown) - _USUAL_BANNER
 
     def facts(self) -> list[str]:
         followup, number = self.page

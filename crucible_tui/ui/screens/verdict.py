@@ -14,6 +14,7 @@ from crucible_tui.formats.catalogue import (
     all_formats,
     report_of,
 )
+from crucible_tui.formats.room import question_line
 from crucible_tui.service.decisions import logged_in
 from crucible_tui.service.fork import parent_of
 from crucible_tui.service.lookup import InstallationLookup
@@ -188,8 +189,13 @@ class VerdictScreen(Page):
         own = installation.store.made_here(self.record.path)
 
         async def steps() -> None:
+            asked = question_line(self.state.question)
             named = Message.plain(spelt_out(reads or ""))
-            if own or not reads or await confirmed(self.room, "foreign", named, default_yes=False):
+            if (
+                own
+                or not reads
+                or await confirmed(self.room, "foreign", asked, named, default_yes=False)
+            ):
                 request = request_for(self.state, InstallationLookup(installation), own)
                 self.room.launcher.start(request)
 
