@@ -10,6 +10,7 @@ from click.shell_completion import get_completion_class
 
 from crucible_tui import __version__
 from crucible_tui.cli import (
+    agent_commands,
     evaluate_command,
     format_commands,
     list_commands,
@@ -126,6 +127,7 @@ for module in (
     session_commands,
     list_commands,
     machine_commands,
+    agent_commands,
     evaluate_command,
 ):
     for command in module.COMMANDS:

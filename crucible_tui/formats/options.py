@@ -27,6 +27,8 @@ class Flag:
     metavar: str | None = None
     completes: Literal["lane", "language", "source", None] = None
     shortcuts: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # It sets an exit status, so it is not offered where there is none.
+    for_scripts: bool = False
 
 
 class Private:

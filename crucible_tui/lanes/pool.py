@@ -259,6 +259,10 @@ class LanePool:
         named = [lane.api_key_env for lane in self.configured.values() if lane.api_key_env]
         return [*named, *(key for known in self.known.providers.values() for key in known.keys)]
 
+    def key_variables_set(self) -> list[str]:
+        """The names, never the values, of the variables that hold a key in this environment."""
+        return [name for name in dict.fromkeys(self._key_variables()) if os.environ.get(name)]
+
     async def warm(self, names: Iterable[str]) -> None:
         """Start slow lanes while the user is still typing. A fault will show when one is used."""
         for name in dict.fromkeys(names):

@@ -34,6 +34,7 @@ from crucible_tui.service.plan import Plan
 from crucible_tui.service.resume import reopen
 from crucible_tui.service.seats import seat_on
 from crucible_tui.service.sharing import shareable
+from crucible_tui.service.watching import open_to_watchers
 from crucible_tui.storage.files import write_new
 from crucible_tui.storage.session_log import encode
 from crucible_tui.storage.sessions import new_id
@@ -169,7 +170,8 @@ class OpenSession:
         if self.plan.purpose == "ask":
             await self.ask(self.plan.follow_up, self.plan.seats[0].id)
         elif self.state.status != "finished":
-            await self.runner.run(self.format.run)
+            with open_to_watchers(self.installation.paths, self.session):
+                await self.runner.run(self.format.run)
         if self.state.status == "finished":
             await self._finish()
 
@@ -187,7 +189,8 @@ class OpenSession:
         shared = shareable(self.session.log, self.installation.paths).state()
         report = self.format.report(shared, self.report.t)
         try:
-            await self.runner.aside(lambda floor: follow_up(floor, report, seat, question))
+            with open_to_watchers(self.installation.paths, self.session):
+                await self.runner.aside(lambda floor: follow_up(floor, report, seat, question))
         except Halt as halt:
             self.unanswered = True
             reason, budget = halt.reasons[-1], self.plan.asked.budget

@@ -20,7 +20,7 @@ from crucible_tui.formats.request import SharedOptions
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.decisions import named_log
 from crucible_tui.service.installation import Installation
-from crucible_tui.service.plan import Plan, plan_for, priced
+from crucible_tui.service.plan import Plan, check_rounds, plan_for, priced
 from crucible_tui.service.seats import pinned_seats, seat_on
 from crucible_tui.storage.session_log import Log, LogWriter, encode, read_log
 from crucible_tui.storage.sessions import new_id
@@ -84,6 +84,18 @@ def plan_more_turns(installation: Installation, log: Log, asked: SharedOptions) 
         installation, asked, brief, reseated(installation, log, asked), done=done, remarks=remarks
     )
     return replace(plan, purpose="resume", log=log)
+
+
+def plan_another_round(installation: Installation, log: Log, asked: SharedOptions) -> Plan:
+    """One more round after a ruling, and a new ruling."""
+    plan, state = plan_more_turns(installation, log, asked), log.state()
+    check_rounds(None, state.last_round)
+    calls = format_named(plan.brief.format).forecast(plan.brief, plan.seats)
+    last = calls[-len(state.speakers) - 1 :]
+    again = priced(installation, asked, plan.brief, plan.seats, last, [])
+    return replace(
+        plan, calls=again.calls, cost_usd=again.cost_usd, known_cost_usd=again.known_cost_usd
+    )
 
 
 def plan_follow_up(

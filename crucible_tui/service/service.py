@@ -17,6 +17,7 @@ from crucible_tui.service.installation import Installation
 from crucible_tui.service.open_session import OpenSession
 from crucible_tui.service.plan import Plan
 from crucible_tui.service.resume import BUDGET_LIFTED
+from crucible_tui.storage.running import clear_stale
 from crucible_tui.views.result import Result, result_of
 
 Planner = Callable[[], Plan]
@@ -39,6 +40,7 @@ class Service:
             front.warn(self._untold.pop(0))
 
     async def _look_around(self) -> None:
+        clear_stale(self.installation.paths)
         self._untold = await clear_leftovers(self.installation)
         await self.installation.lanes.discover()
 

@@ -80,6 +80,7 @@ class Config(Struct, frozen=True):
     timeout: Seconds = 60
     first_word_timeout: Seconds = 300
     confirm_above_usd: Dollars = 1.0
+    mcp_budget_usd: Dollars = 1.0
     claude_context: bool | None = None
     lanes: dict[str, Any] = {}
     tiers: Any = {}

@@ -122,6 +122,7 @@ DEFAULT_KEYS = {
     "transcript.start": "home g",
     "transcript.end": "end G",
     "transcript.leave": "escape t ctrl+t q",
+    "watch.leave": "q escape",
     "dialog.close": "escape",
     "source.back": "backspace escape q",
 }

@@ -33,6 +33,7 @@ from crucible_tui.ui.dialogs.setup import FOUND, SetupDialog
 from crucible_tui.ui.screens.live import LiveRoom
 from crucible_tui.ui.screens.replay import Replay
 from crucible_tui.ui.screens.verdict import VerdictScreen
+from crucible_tui.ui.screens.watch import WaitingRoom, Watch
 from crucible_tui.ui.widgets.inputs import Composer
 
 if TYPE_CHECKING:
@@ -201,6 +202,10 @@ class Launcher(FrontEnd):
     def replay(self, log: Log, *, alone: bool = False, search: str = "") -> None:
         """Leaving a replay that was opened `alone` goes back to the shell."""
         self.app.push_screen(Replay(log, alone=alone, search=search))
+
+    def watch(self, path: Path | None, *, alone: bool = False) -> None:
+        """With no `path`, the latest session that is running, or else the next to start."""
+        self.app.push_screen(Watch(path, alone=alone) if path else WaitingRoom())
 
     def replay_saved(self, session_id: str) -> None:
         with self.app.reporting():

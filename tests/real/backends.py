@@ -22,6 +22,8 @@ class Step:
     say: str = ""
     tool: str | None = None
     arguments: dict | str | None = None
+    # Codex offers an MCP server's tools in one.
+    namespace: str | None = None
 
 
 def _responses(step, call):
@@ -35,6 +37,7 @@ def _responses(step, call):
             if isinstance(step.arguments, str)
             else {"type": "function_call", "arguments": json.dumps(step.arguments)}
         )
+        given |= {"namespace": step.namespace} if step.namespace else {}
         items.append({"call_id": call, "name": step.tool} | given)
     yield {"type": "response.created", "response": {"id": call}}
     for item in items:

@@ -35,7 +35,10 @@ class ReviewOptions(FormatOptions):
     ] = None
     fail_on: Annotated[
         Literal["revise", "block"] | None,
-        Flag("For CI and hooks: exit 3 on this verdict or a worse one. Implies --plain."),
+        Flag(
+            "For CI and hooks: exit 3 on this verdict or a worse one. Implies --plain.",
+            for_scripts=True,
+        ),
     ] = None
     source: str | None = None
     target: _StoredTarget | None = None

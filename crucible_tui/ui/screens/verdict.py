@@ -59,10 +59,13 @@ class VerdictScreen(Page):
         controller: RoomController | None = None,
         then: str = "",
         marks: tuple[str, ...] = (),
+        *,
+        read_only: bool = False,
     ) -> None:
         """`then` is the action to take at once."""
         super().__init__()
         self.record, self.controller, self._then, self._marks = record, controller, then, marks
+        self._read_only = read_only
         self.state = controller.session.state if controller else record.state()
         self.report = report_of(self.state, self.t)
         self.format = all_formats().get(self.state.brief.format)
@@ -150,7 +153,7 @@ class VerdictScreen(Page):
 
     def can(self, action: str) -> bool:
         state = self.state
-        settled = state.status == "finished" and not self.record.problems
+        settled = state.status == "finished" and not (self.record.problems or self._read_only)
         chosen = self.format if settled else None
         match action:
             case "apply" | "fix" | "again" | "another_round":

@@ -114,7 +114,13 @@ class Pane(BlockView):
         before = self.standing.live or self.standing.turn
         # A reader who scrolled up keeps their place when the speech ends. Others get its start.
         reading = self.scroll_y < self.max_scroll_y and before and turn and before.id == turn.id
-        same = reading or (live and live is self.standing.live and self._drawn is not None)
+        same = reading or (
+            live
+            and before is self.standing.live
+            and before
+            and before.id == live.id
+            and self._drawn is not None
+        )
         self.standing, self._drawn, self.follows = standing, drawn, live is not None
         self.show(self._blocks(), marks, from_top=not same)
 

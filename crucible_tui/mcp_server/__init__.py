@@ -1,0 +1,1 @@
+"""The MCP server: a front end for the user's coding agent."""
