@@ -261,7 +261,7 @@ class LanePool:
 
     def key_variables_set(self) -> list[str]:
         """The names, never the values, of the variables that hold a key in this environment."""
-        return [name for name in dict.fromkeys(self._key_variables()) if os.environ.get(name)]
+        return [name for name in dict.fromkeys(self.key_variables()) if os.environ.get(name)]
 
     async def warm(self, names: Iterable[str]) -> None:
         """Start slow lanes while the user is still typing. A fault will show when one is used."""

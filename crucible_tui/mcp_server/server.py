@@ -15,6 +15,8 @@ from pydantic import BaseModel, Field
 
 from crucible_tui import __version__
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.text import nearest
+from crucible_tui.formats.catalogue import all_formats
 from crucible_tui.formats.options import Option
 from crucible_tui.mcp_server.restrictions import offered_formats, offered_options
 from crucible_tui.mcp_server.results import Cancelled, PastSession, Progressed, Recalled, Started
@@ -22,10 +24,12 @@ from crucible_tui.mcp_server.runs import Runs
 from crucible_tui.service.export import export
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.library import library_of
+from crucible_tui.service.request import options_of
 from crucible_tui.storage.job_control import on_ending_signals
 
 TRANSCRIPT = "crucible://sessions/{id}/transcript"
 _MOST_RECALLED = 8
+_ALIKE = 65
 _INSTRUCTIONS = (
     "Crucible has other models argue a decision or review a change. It spends the user's money, so"
     " start a session only when they ask. Relay the dissent with the verdict. A ruling is other"
@@ -40,22 +44,34 @@ _ADDS = ToolAnnotations(destructive_hint=False)
 
 
 class CrucibleServer(MCPServer[Any]):
-    """An MCP server that refuses an unknown argument, where the SDK would drop it unsaid."""
+    """An MCP server that refuses a withheld or misspelt option, which the SDK would drop unsaid.
+
+    Any other unknown argument is ignored, since a host may add its own, as Gemini CLI does.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        for tool in await self.list_tools():
+        given = {key: value for key, value in arguments.items() if value is not None}
+        every = {option.keyword for one in all_formats().values() for option in options_of(one)}
+        for tool in (tool for tool in await self.list_tools() if tool.name == name):
             known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
-                raise ToolError(
-                    f"{name} does not take {', '.join(unknown)}. It takes: {', '.join(known)}."
-                )
-        return await super().call_tool(name, arguments, *rest, **more)
+            for key in sorted(given.keys() - known.keys()):
+                if nearest(key, [*every, *known], 1, cutoff=_ALIKE):
+                    raise ToolError(f"{name} does not take {key}. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, given, *rest, **more)
+
+
+def _without_null(schema: dict[str, Any]) -> None:
+    """Null is not of the parameter's type, which some providers check."""
+    if schema.get("default", "") is None:
+        del schema["default"]
 
 
 def _parameter(
     name: str, kind: Any, about: str, default: Any = None, **limits: Any
 ) -> inspect.Parameter:
-    annotation = Annotated[kind, Field(description=about, **limits)]
+    annotation = Annotated[
+        kind, Field(description=about, json_schema_extra=_without_null, **limits)
+    ]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default
     )
@@ -137,10 +153,7 @@ def make_server(runs: Runs) -> CrucibleServer:
 
     @server.tool(annotations=_ADDS)
     async def argue(id: str, text: str) -> Annotated[CallToolResult, Started]:
-        """Add the user's words to a finished session, then call wait.
-
-        A debate or choose has another round and a new ruling. Other formats give a reply.
-        """
+        """After the ruling: another round of a debate or choose, else a follow-up. Then wait."""
         with refusing():
             return _compact(await runs.argue(id, text))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from crucible_tui.core.messages import CrucibleError
 from crucible_tui.core.state import State
 from crucible_tui.core.strings import Strings
@@ -12,9 +14,12 @@ from crucible_tui.core.text import one_line
 from crucible_tui.formats.catalogue import report_of
 from crucible_tui.service.installation import Installation
 from crucible_tui.storage.library import Library, SessionSummary
+from crucible_tui.storage.running import running_ids
 from crucible_tui.storage.session_log import Log, read_log
 from crucible_tui.workspace.leftovers import trees_folder
 from crucible_tui.workspace.removal import remove
+
+RUNNING = "running"
 
 
 def read_session(installation: Installation, reference: str | Path | None) -> Log:
@@ -26,6 +31,14 @@ def read_session(installation: Installation, reference: str | Path | None) -> Lo
 def library_of(installation: Installation) -> Library:
     summarise = partial(_summary, installation.strings)
     return Library(installation.store, installation.paths.cache, summarise)
+
+
+def recent_sessions(installation: Installation, limit: int) -> list[SessionSummary]:
+    """The latest, after those that some process is running now."""
+    library, running = library_of(installation), running_ids(installation.paths)
+    found = (one for name in running[::-1] for one in library.entries(name) if one.id == name)
+    others = (one for one in library.entries(limit=limit) if one.id not in running)
+    return [*(replace(one, status=RUNNING) for one in found), *others]
 
 
 def _summary(t: Strings, state: State) -> SessionSummary:

@@ -91,7 +91,7 @@ async def test_a_debate_from_start_to_a_second_ruling(bench, mode, version):
             4,
             1,
         )
-        done = await agent.call("wait", id=first["id"])
+        done = await agent.call("wait", id=first["id"], wait_for_previous=True)
         assert (done["status"], done["ruling"]["verdict"]) == ("finished", "CONDITIONAL")
         assert done["ruling"]["minority"]["verified"] and agent.progress
         assert done["questions"] == [{"seat": "critic", "text": "What is the volume?"}]
@@ -157,6 +157,7 @@ async def test_the_caller_gets_less_than_the_user(bench, tmp_path):
     cases = [
         ({"format": "loop"}, "format"),
         ({"log": True}, "does not take log"),
+        ({"criteria": ["Cost"]}, "does not take criteria"),
         ({"from_": "chat.md"}, "does not take from_"),
         ({"lens": ["security"]}, "lens"),
         ({"model": "openai/gpt-5"}, "lab"),

@@ -27,7 +27,8 @@ def register(host):
     printed = subprocess.check_output(connect, text=True)
     if host == "codex":
         with (Path.home() / ".codex/config.toml").open("a") as settings:
-            settings.write("\n" + printed)
+            # `codex exec` starts its turn without waiting for a server that is not required.
+            settings.write(f"\n{printed}required = true\n")
     else:
         settings = Path.home() / ".gemini/settings.json"
         settings.write_text(json.dumps(json.loads(settings.read_text()) | json.loads(printed)))
@@ -36,7 +37,7 @@ def register(host):
 def call(host, tool, arguments):
     if host == "codex":
         return Step("", tool, arguments, namespace="mcp__crucible")
-    return Step("", f"mcp_crucible_{tool}", arguments)
+    return Step("", f"mcp_crucible_{tool}", arguments | {"wait_for_previous": True})
 
 
 def debate_inside(host):
@@ -57,7 +58,7 @@ def debate_inside(host):
         register(host)
         ended = subprocess.run(COMMANDS[host], cwd=project, capture_output=True, text=True)
         told = ended.stdout + ended.stderr
-        return backend.tool_results, json.dumps(backend.requests[:1]), bench.asked, told
+        return backend.tool_results, json.dumps(backend.requests), bench.asked, told
 
 
 @pytest.mark.parametrize("host", COMMANDS)
@@ -65,8 +66,7 @@ def test_a_host_goes_from_start_to_the_ruling_and_knows_the_skill(host, agent_pa
     home = tmp_path / "user"
     (home / "tmp").mkdir(parents=True)
     settings = {"home": home, "path": agent_path, "env": {"TMPDIR": home / "tmp"}}
-    results, first_request, asked, told = run_scenario(debate_inside, host, **settings)
-    Path(f"/tmp/t/{host}.json").write_text(first_request)
+    results, requests, asked, told = run_scenario(debate_inside, host, **settings)
     assert "It pays back only at volume." in json.dumps(results[-1:]), (results, told)
     assert asked[-1] == "debate/verdict/1/synthesizer" and len(asked) == 4
-    assert "bring back the verdict with its dissent" in first_request
+    assert "crucible/SKILL.md" in requests

@@ -28,6 +28,7 @@ _WORDMARK = (
     "┃  ┣┳┛┃ ┃┃  ┃┣┻┓┃  ┣╸ ",
     "┗━╸╹┗╸┗━┛┗━╸╹┗━┛┗━╸┗━╸",
 )
+_SECONDS_BETWEEN_LOOKS = 2
 _LOADED_LATER = ("crucible_tui.ui.launcher", "crucible_tui.ui.screens.home_form")
 
 
@@ -82,7 +83,12 @@ class Home(Page):
     async def _load(self) -> None:
         for module in _LOADED_LATER:
             await asyncio.to_thread(import_module, module)
+        self.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_for_running)
         await self.form.discover()
+
+    def _look_for_running(self) -> None:
+        if self.is_active:
+            self.room.spawn(self.form.look_for_running())
 
     def on_screen_resume(self) -> None:
         if "form" in self.__dict__:

@@ -21,11 +21,12 @@ from crucible_tui.formats.request import AnyRequest
 from crucible_tui.lanes.pool import EMBEDDED
 from crucible_tui.service.announcement import announcement
 from crucible_tui.service.journal import JournalRow, read_journal
-from crucible_tui.service.library import library_of
+from crucible_tui.service.library import RUNNING, recent_sessions
 from crucible_tui.service.lookup import InstallationLookup
 from crucible_tui.service.mixing import as_in_the_room, makers_to_mix, mixes_unasked
 from crucible_tui.service.plan import make_plan
 from crucible_tui.storage.library import SessionSummary
+from crucible_tui.storage.running import running_ids
 from crucible_tui.ui import seat_picker
 from crucible_tui.ui.dialogs.checklist import Checklist
 from crucible_tui.ui.dialogs.models import EVERYONE, ModelPicker
@@ -54,6 +55,7 @@ class HomeForm:
     """Keeps Home's widgets in step with the `Draft` that Enter will start."""
 
     def __init__(self, home: Home) -> None:
+        self._running: list[str] = []
         self._home, self._app, self._installation = home, home.room, home.room.installation
         asked = home.room.request
         picked = asked.changed(question="") if asked else default_format().request()
@@ -229,10 +231,16 @@ class HomeForm:
         if not has_wizard:
             self._app.spawn(installation.lanes.warm(plan.lanes), repeatable=True)
 
+    async def look_for_running(self) -> None:
+        """Another process may start a session, or end one, while Home is open."""
+        if (running := running_ids(self._installation.paths)) != self._running:
+            self._running = running
+            await self._read_lists()
+
     async def _read_lists(self) -> None:
         self._home.recent.heading = lambda width: session_heading(self._home, width)
         self._home.due.heading = lambda width: decision_heading(self._home, width)
-        recent = await asyncio.to_thread(library_of(self._installation).entries, limit=_RECENT)
+        recent = await asyncio.to_thread(recent_sessions, self._installation, _RECENT)
         self._home.recent.show(recent or [None])
         # A log that can't be read is reported with the context files.
         with suppress(CrucibleError):
@@ -318,6 +326,9 @@ class HomeForm:
             self._home.action_sample()
         elif isinstance(item, JournalRow):
             self._app.push_screen(OutcomeDialog(item))
+        elif item.status == RUNNING:
+            with self._home.reporting():
+                self._app.launcher.watch(self._installation.store.path_of(item.id))
         else:
             self._app.launcher.replay_saved(item.id)
 
