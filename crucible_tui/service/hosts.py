@@ -15,8 +15,17 @@ from crucible_tui.core.messages import Message
 from crucible_tui.storage.files import explained
 
 SKILL = Path(__file__).parent.parent / "skill" / "crucible" / "SKILL.md"
-# What the server needs besides keys: its own home, and the way to a Linux keyring.
-_FOR_CODEX = ("CRUCIBLE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "DBUS_SESSION_BUS_ADDRESS")
+# Codex passes on only what is named: the server's own settings, a proxy, and a Linux keyring.
+_FOR_CODEX = (
+    *(
+        "CRUCIBLE_HOME",
+        "CRUCIBLE_NO_DISCOVERY",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+        "XDG_CACHE_HOME",
+    ),
+    *("HTTPS_PROXY", "NO_PROXY", "DBUS_SESSION_BUS_ADDRESS"),
+)
 
 
 def _for_claude(command: Sequence[str], keys: Sequence[str]) -> str:

@@ -13,7 +13,8 @@ def test_a_registration_names_keys_and_never_holds_one(bench, monkeypatch):
     assert not any("dummy-value" in result.out + result.err for result in printed.values())
     assert printed["claude"].out.startswith("claude mcp add")
     codex = tomllib.loads(printed["codex"].out)["mcp_servers"]["crucible"]
-    assert "OPENAI_API_KEY" in codex["env_vars"] and codex["args"][-1] == "mcp"
+    assert {"OPENAI_API_KEY", "CRUCIBLE_NO_DISCOVERY"} <= {*codex["env_vars"]}
+    assert codex["args"][-1] == "mcp"
     envs = [
         json.loads(printed[host].out)["mcpServers"]["crucible"]["env"]
         for host in ("gemini", "cursor")
