@@ -54,6 +54,7 @@ def test_the_wheel_runs_a_debate_outside_the_checkout(bench, tmp_path):
     )
     argv = [sys.executable, "-c", code, QUESTION, "--json", "--extended", "--lang", "ko"]
     assert (tmp_path / "site" / "crucible_tui" / "py.typed").exists()
+    assert (tmp_path / "site" / "crucible_tui" / "skill" / "crucible" / "SKILL.md").exists()
     output = subprocess.check_output(argv, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")})
     assert json.loads(output)["ruling"]["verdict"] == "CONDITIONAL"
 
