@@ -216,6 +216,8 @@ class CrucibleApp(RoomNode, AppWithCrashReport, inherit_bindings=False):
     def can(self, action: str) -> bool:
         if action == "suspend":
             return os.name == "posix"
+        if action in ("theme", "language") and isinstance(self.screen, Palette):
+            return True  # The palette lists what works on the page behind it.
         return action not in ("commands", "theme", "language") or not self.screen.is_modal
 
     def action_commands(self) -> None:

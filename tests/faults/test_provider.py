@@ -127,7 +127,7 @@ def test_a_fault_is_named_and_resume_finishes(
             assert result.turn(hit[0])["status"] == "failed"
             assert any("absent" in notice.lower() for notice in result.data["notices"])
     else:
-        assert re.search("length limit|token cap", result.err), result.err
+        assert re.search("length limit|token limit", result.err), result.err
     if (fault, victim, result.status) == ("length", "ruling", 3):
         # Half a grade stands with its faults, and so is no pass.
         assert result.data["ruling"]["verdict"] == "REVISE"

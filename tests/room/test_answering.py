@@ -36,7 +36,7 @@ async def test_a_choice_from_its_options_to_a_corrected_verdict(bench):
         await user.press("escape", "f8")
         await user.sees("Assumed: Events are never updated.")
         await user.send("Refunds rewrite old events.")
-        await user.sees("Round 3", "Your move")
+        await user.until(lambda: "choose/rebuttal/3/a" in bench.asked)
         assert "Refunds rewrite old events." in bench.prompt("choose/rebuttal/3/a")
 
 

@@ -17,6 +17,7 @@ def test_a_korean_debate_goes_from_question_to_logged_decision(bench, terminal, 
     screen.type(f". {story.QUESTIONS['ko']} 토론해 주세요\r", after="안녕하세요")
     screen.type(story.ARGUMENTS["ko"] + "\r", after="내 차례입니다")
     screen.type("\x12", after="실용주의자 입장 변경")
+    screen.type("l", after="조건부", pause=PAST_THE_GUARD)
     screen.type("\r", after="결정 기록을 새로 만들까요?", pause=PAST_THE_GUARD)
     screen.type("\x11", after="결정을 기록했습니다")
     assert screen.sees("저장됨") and screen.process.wait(30) == 0
@@ -58,5 +59,7 @@ def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
     screen.sees(words["filler"] if mode == "solo" else t("gloss.REFRAME"))
     wait_for(lambda: '"finished"' in bench.logs[0].read_text())
     screen.type("\x11")
+    if mode != "solo":
+        screen.type("\x11", after=t("form.log_create.title"), pause=PAST_THE_GUARD)
     assert wait_for(lambda: screen.text and screen.process.poll() is not None)
     assert screen.process.returncode == 0

@@ -90,7 +90,7 @@ def test_the_restatement_is_on_record_and_the_seats_read_the_first_words(bench):
 
 async def test_the_room_opens_on_the_central_duel_under_the_restatement(bench):
     bench.script("intake", json={"restated": RESTATED, "kind": "solution", "bench": "idea"})
-    async with bench.room(size=(80, 24)) as visitor:
+    async with bench.room(size=(100, 36)) as visitor:
         await visitor.sees("stand-in")
         visitor.app.home.form.choose("format", "council")
         visitor.app.home.form.choose("mode", "quick")

@@ -26,7 +26,7 @@ def test_a_follow_up(bench, session):
 
 @pytest.mark.parametrize(
     ("key", "invitation", "last_turn"),
-    [("a", "Synthesizer", "followup/1"), ("n", "Your move", "verdict/7")],
+    [("a", "Synthesizer", "followup/1"), ("ctrl+n", "Your move", "verdict/7")],
 )
 async def test_a_follow_up_and_another_round_in_the_room(
     bench, session, key, invitation, last_turn
