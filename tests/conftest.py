@@ -1,5 +1,6 @@
 """Every test runs as a new user would: an empty home, no keys, no discovery, a bare PATH."""
 
+import gc
 import os
 import time
 from pathlib import Path
@@ -23,6 +24,12 @@ settings.load_profile("seeded")
 _KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "TMPDIR", "UV_")
 _MODEL_CACHE = os.environ.get("HF_HUB_CACHE", str(Path.home() / ".cache/huggingface/hub"))
 _PATH = ":".join(filter(None, [os.environ.get("CRUCIBLE_TEST_GIT"), "/usr/bin:/bin"]))
+
+
+def pytest_collection_finish():
+    """The collector would otherwise spend a tenth of the run walking the tests themselves."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +61,7 @@ def clean_environment(tmp_path, monkeypatch):
     monkeypatch.setattr("crucible_tui.engine.pace.CLOCK", clock := SkippingClock())
     monkeypatch.setattr("crucible_tui.engine.caller.listen", clock.listen)
     monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 0)
+    monkeypatch.setattr("crucible_tui.ui.app._keep_pauses_short", lambda: None)
 
 
 @pytest.fixture

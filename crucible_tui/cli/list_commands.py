@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,8 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
         return _show_data(entries)
     if not entries:
         return show_aside(t("library.no_match" if query or format_name else "error.no_sessions"))
-    rows = [(t("column.session"), *session_columns(t))]
+    # A script that reads the first line expects the latest session there.
+    rows = [(t("column.session"), *session_columns(t))] if sys.stdout.isatty() else []
     rows += [(entry.id, *session_row(entry, t)) for entry in entries]
     show(aligned((*row[:-1], shortened(row[-1], _LONGEST_QUESTION)) for row in rows) + "\n")
 

@@ -66,7 +66,13 @@ def _begin(installation: Installation, plan: Plan) -> Session:
     kept: Sequence[events.Event] = ()
     if parent := plan.log:
         kept = kept_events(parent, plan.brief.kept_rounds)
-        began = replace(began, parent=parent.began.id, forked_after=plan.brief.kept_rounds)
+        # Speeches that were written for an example must not pass for the user's own models'.
+        label = parent.began.label and installation.strings(
+            "caveat.forked_from_labelled", label=parent.began.label
+        )
+        began = replace(
+            began, parent=parent.began.id, forked_after=plan.brief.kept_rounds, label=label
+        )
     # What someone else wrote does not become the user's own choice by being forked.
     own = parent is None or installation.store.made_here(parent.path)
     known = State(began, kept).notices

@@ -107,12 +107,14 @@ def read_lane(table: Any, path: Path, name: str) -> LaneConfig:
     ways = [way for way in (lane.url, lane.api_base, lane.embedded, lane.acp, lane.command) if way]
     variables = filter(None, [lane.api_key_env, *(lane.pass_env or [])])
     for_agents = lane.env or lane.pass_env or lane.speaking or lane.planning or lane.editing
+    # With no other way to a model, an empty url would send a local model's name to litellm.
+    address = (lane.url or lane.api_base or None) if ways else lane.url
     problem = None
     if len(ways) > 1:
         problem = "error.lane_kinds"
     elif lane.kind in ("direct", "litellm") and not lane.model:
         problem = "error.lane_model"
-    elif (address := lane.url or lane.api_base) and not re.match(r"(?i)https?://[^\s/]", address):
+    elif address is not None and not re.match(r"(?i)https?://[^\s/]", address):
         problem = "error.lane_url"
     elif for_agents and lane.kind not in ("acp", "command"):
         problem = "error.lane_not_agent"

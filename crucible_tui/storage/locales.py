@@ -5,7 +5,7 @@ from __future__ import annotations
 import locale
 import os
 import re
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,21 @@ from crucible_tui.storage.paths import bundled
 _SHARE_OF_WORDS = 0.3
 
 
-def _read_entries(files: list[Path]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for path in files:
-        entries = flatten(read_toml(path))
-        for key, value in entries.items():
-            _check_entry(path, key, value)
-        table |= entries
-    return table
+def _entries_in(path: Path | None) -> dict[str, Any]:
+    if path is None:
+        return {}
+    entries = flatten(read_toml(path))
+    for key, value in entries.items():
+        _check_entry(path, key, value)
+    return entries
+
+
+# A shipped file does not change, and one process may make many installations.
+_shipped_entries = cache(_entries_in)
+
+
+def _read_entries(shipped: Path | None, own: Path | None) -> dict[str, Any]:
+    return _shipped_entries(shipped) | _entries_in(own)
 
 
 def _check_entry(path: Path, key: str, value: Any) -> None:
@@ -50,8 +57,8 @@ class Locales:
 
         self._all: dict[str, Strings] = {}
         for code in dict.fromkeys(["en", *shipped, *own]):
-            files = [found[code] for found in (shipped, own) if code in found]
-            self._all[code] = Strings(code, partial(_read_entries, files), self._all.get("en"))
+            read = partial(_read_entries, shipped.get(code), own.get(code))
+            self._all[code] = Strings(code, read, self._all.get("en"))
 
     @property
     def codes(self) -> list[str]:

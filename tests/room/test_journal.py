@@ -5,10 +5,12 @@ from pathlib import Path
 from tests.room.layouts import LAYOUTS
 from tests.scenes.afterwards import LOGS
 
+LOG = LOGS["en"].replace("2026-02-01", "02/01/2026")
+
 
 @LAYOUTS
 async def test_an_outcome_is_recorded_in_the_journal(bench, layout):
-    (log := Path("decision-log.md")).write_text(LOGS["en"])
+    (log := Path("decision-log.md")).write_text(LOG)
     async with bench.room() as visitor:
         await visitor.sees("Due for review", "Busan")
         await visitor.press("ctrl+o")
@@ -20,4 +22,4 @@ async def test_an_outcome_is_recorded_in_the_journal(bench, layout):
         await visitor.sees("CONDITIONAL  0 of 1")
         await visitor.press(layout.get("q", "q"))
         await visitor.until(lambda: "Busan" not in visitor.text)
-    assert log.read_text() == LOGS["en"].replace("2026 | | |", "2026 | Nobody applied. | Miss |")
+    assert log.read_text() == LOG.replace("2026 | | |", "2026 | Nobody applied. | Miss |")

@@ -56,7 +56,7 @@ async def test_a_repeated_key_opens_or_closes_one_screen(bench, history, way, ke
 async def test_a_double_click_opens_one_dialog_and_leaves_it_open(bench, history, slowly):
     async with bench.room() as visitor:
         await visitor.press("ctrl+o")
-        await visitor.sees("ambiguous")
+        await visitor.sees("Hit rate by verdict")
         visitor.app.CLICK_CHAIN_TIME_THRESHOLD = 60
         place = visitor.app.screen.rows.region.translate((0, 1)).offset  # Under the heading.
         visitor.click(*place)

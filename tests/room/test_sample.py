@@ -47,6 +47,24 @@ def test_it_needs_no_model_and_always_says_what_it_is(bench, language):
         assert label[:40] in " ".join(result.out.split()), command
 
 
+def test_a_fork_of_it_says_where_its_first_round_came_from(bench, language):
+    label = read_log(SAMPLES[language]).began.label
+    fork = bench.run(
+        "fork", "sample", "--after", 1, "--model", "lab", "--lang", language, "--json"
+    ).data
+    assert any(label in notice and notice != label for notice in fork["notices"])
+
+
+async def test_its_verdict_is_labelled_on_the_smallest_screen(bench, language):
+    label = read_log(SAMPLES[language]).began.label
+    room = bench.room(None, (80, 24), language, lambda launcher: launcher.replay_saved("sample"))
+    async with room as visitor:
+        await visitor.reaches("Replay")
+        await visitor.press("v")
+        await visitor.reaches("VerdictScreen")
+        await visitor.sees(label[:20], visitor.app.t("ruling.crux"))
+
+
 async def test_it_plays_at_once_and_a_quotation_opens_the_document(bench, language):
     state = read_log(SAMPLES[language]).state()
     room = bench.room(language=language, first=lambda launcher: launcher.replay_saved("sample"))

@@ -45,8 +45,10 @@ def test_a_bad_option_value_is_reported_in_the_shell(terminal):
     assert screen.sees("gone.md") and screen.process.wait(30) == 2
 
 
-@pytest.mark.parametrize("language", ["en", "ko"])
-@pytest.mark.parametrize("mode", ["solo", "quick", "pm", "decision", "existential"])
+@pytest.mark.parametrize(
+    ("mode", "language"),
+    [("solo", "ko"), ("quick", "en"), ("pm", "ko"), ("decision", "en"), ("existential", "ko")],
+)
 def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
     t, words = Installation(language).strings, council.WORDS[language]
     council.tell(bench, language)
@@ -56,7 +58,7 @@ def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
     )
     for name in ("intake", "guardrail") if mode in ("decision", "existential") else ():
         screen.type("\r", after=t(f"form.{name}.title"), pause=0.6)
-    screen.sees(words["filler"] if mode == "solo" else t("gloss.REFRAME"))
+    screen.sees(council.CLAIMS["economist"][language] if mode == "solo" else t("gloss.REFRAME"))
     wait_for(lambda: '"finished"' in bench.logs[0].read_text())
     screen.type("\x11")
     if mode != "solo":

@@ -1,6 +1,6 @@
 """Walks through every screen and dialog. Snapshots and screenshots are both taken from them."""
 
-from tests.scenes import afterwards, choosing, coding, council, debate, reviewing
+from tests.scenes import afterwards, choosing, coding, council, debate, reviewing, watching
 from tests.scenes.camera import WALKS, freeze, picture, your_move
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "freeze",
     "picture",
     "reviewing",
+    "watching",
     "your_move",
 ]

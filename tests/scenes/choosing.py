@@ -73,6 +73,11 @@ async def choose(bench, language, size):
     async with bench.room(order, size, language) as visitor:
         await dialog(visitor, "shortlist")
         yield "options", visitor
+        await visitor.press("escape")
+        await visitor.until(lambda: visitor.app.screen.state.status == "interrupted")
+        yield "paused", visitor
+        await visitor.press("f8")
+        await dialog(visitor, "shortlist")
         await visitor.press("enter")
         await your_move(visitor, 1)
         yield "questions", visitor

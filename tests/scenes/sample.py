@@ -46,11 +46,14 @@ def opening(language, seat):
     return _STATES[language].turns[f"debate/opening/1/{seat}"]
 
 
+def ruling(language):
+    return _STATES[language].ruling.ruling
+
+
 def tell(bench, language):
-    state = _STATES[language]
-    for turn in state.speeches():
+    for turn in _STATES[language].speeches():
         bench.script(f"^{turn.id}$", text=turn.text)
-    bench.script("^debate/verdict", json=state.ruling.ruling)
+    bench.script("^debate/verdict", json=ruling(language))
     story.three_lanes(bench)
 
 
@@ -71,7 +74,7 @@ def tell_otherwise(bench, language):
         return [line[3:].split("] ", 1) for line in lines if line.startswith("- [")]
 
     evidence = [*claims("optimist")[:2], claims("pragmatist")[0]]
-    ruling = {key: words[key] for key in ("answer", "reasoning", "crux", "counter_argument")} | {
+    changed = {key: words[key] for key in ("answer", "reasoning", "crux", "counter_argument")} | {
         "verdict": "RECOMMEND",
         "evidence": [{"label": label, "seat": "", "quote": quote} for label, quote in evidence],
         "preconditions": [],
@@ -81,7 +84,7 @@ def tell_otherwise(bench, language):
             "contested": words["counter_argument"],
         },
         "minority": {"seat": "critic", "quote": claims("critic")[1][1]},
-        "prediction": _STATES[language].ruling.ruling["prediction"],
+        "prediction": ruling(language)["prediction"],
         "review_in_days": 60,
     }
-    bench.script("^debate/verdict", json=ruling)
+    bench.script("^debate/verdict", json=changed)

@@ -13,7 +13,8 @@ def test_sessions_are_searched_in_both_languages_and_deleted(bench):
     assert found("수수료") == found("--format", "debate") == [korean]
     assert found("LISBON", "proceed") == [english]
     assert found("100%") == found("'") == []
-    assert "PROCEED" in bench.run("sessions").out
+    latest = bench.run("sessions").out.splitlines()[0]
+    assert latest.startswith(english) and "PROCEED" in latest
     assert bench.run("sessions", "--delete", korean).status == 0
     assert found() == [english]
     assert not any("수수료".encode() in f.read_bytes() for f in bench.home.rglob("*.sqlite"))

@@ -66,6 +66,7 @@ def test_config(save):
         ("lanes = { a = 1 }", "error.value.*lanes.a"),
         ('[lanes.a]\nurl = "http://a"', "lane_model"),
         ('[lanes.a]\nurl = "localhost:1"\nmodel = "m"', "lane_url"),
+        ('[lanes.a]\nurl = ""\nmodel = "m"', "lane_url"),
         ('[lanes.a]\nmodel = "m"\napi_key_env = "sk-dummy"', "lane_key_name(?!.*dummy)"),
     ],
     ids=lambda value: value[:20],

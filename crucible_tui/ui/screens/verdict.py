@@ -125,13 +125,14 @@ class VerdictScreen(Page):
             report.caveats(),
         )
         warnings = [note for note in notes if note.tone == "warn"]
-        quiet: list[Drawable] = [note for note in notes if note.tone != "warn"]
+        label = [note for note in notes if note.text == state.began.label]
+        quiet: list[Drawable] = [note for note in notes if note not in (*warnings, *label)]
         side: list[Drawable] = [*report.record()]
         side += support_chart(state, t, self.colours)
         side += report.details(turn, only=later) if later else []
         side += [b.Heading(t("ruling.about")), *quiet] if quiet else []
         self.aside.display = wide and bool(side)
-        main = [Canvas(self._headline), *report.ending(), *lead, *warnings, *details]
+        main = [Canvas(self._headline), *label, *report.ending(), *lead, *warnings, *details]
         self.ruling.show(
             [*main, *([] if self.aside.display else side), *self._followups()], self._marks
         )
