@@ -27,7 +27,6 @@ SMALL, LARGE, POSTER, TALL = (80, 24), (160, 48), (124, 30), (124, 36)
 PUBLISHED = {
     ("debate", "en", POSTER): ["room", "source"],
     ("debate", "en", TALL): ["home", "verdict"],
-    ("debate", "ko", POSTER): ["room"],
     ("debate", "ko", TALL): ["verdict"],
     ("debate", "ko", SMALL): ["room", "log-append"],
     ("council", "en", (140, 44)): ["duel"],

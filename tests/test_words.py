@@ -54,8 +54,9 @@ def test_labels_show_in_korean_except_in_code_and_quoted_words():
     assert '<span class="chip FACT">사실</span>' in Passage(text, t).__html__()
 
 
-def test_lists_name_their_columns_and_verdicts_in_korean(bench):
+def test_lists_name_their_columns_and_verdicts_in_korean(bench, monkeypatch):
     bench.debate("--rounds", "1", "--log")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     heading = bench.run("sessions", "--lang", "ko").out.split("\n")[0]
     assert heading.split() == ["세션", "날짜", "형식", "결과", "비용", "질문"]
     journal = bench.run("journal", "--lang", "ko").out

@@ -2,8 +2,11 @@
 
 import pytest
 
+from crucible_tui.formats.catalogue import report_of
 from crucible_tui.formats.code.grades import Grade
 from crucible_tui.formats.code.loop import is_better
+from crucible_tui.storage.locales import shipped_strings
+from crucible_tui.storage.session_log import read_log
 from tests.code.scene import WRONG, defect, outcome, revise
 from tests.support.formats import AFTER, edit, grade, script_work
 
@@ -128,6 +131,8 @@ def test_with_no_verify_command_a_pass_reads_unverified(scene, bench):
 def test_a_pass_that_was_never_verified_does_not_read_as_one(scene, bench):
     scene.run("loop")
     log = bench.logs[0]
+    state = read_log(log).state()
+    assert report_of(state, shipped_strings()).headline(state.ruling) == "PASS"
     log.write_text(log.read_text().partition('{"event":"recorded","key":"verify/')[0])
     shown = bench.run("replay", "--plain").out
     assert "only an opinion" in shown and "Verdict: PASS" not in shown

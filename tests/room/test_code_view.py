@@ -1,6 +1,8 @@
 """The code viewer draws all that a line holds."""
 
+from crucible_tui.core.questions import Form
 from crucible_tui.ui.dialogs.code import CodeDialog
+from crucible_tui.ui.dialogs.form import FormDialog
 from crucible_tui.ui.widgets.code import as_target
 from crucible_tui.workspace.targets import read_target
 from tests.support.bench import INPUTS
@@ -12,8 +14,19 @@ async def test_hidden_characters_and_the_end_of_a_long_line_are_drawn(bench):
         dialog = CodeDialog(as_target(f"--- a/a.py\n+++ b/a.py\n@@ -0,0 +1,2 @@\n{added}"))
         await room.app.push_screen(dialog)
         await room.sees("a = 1 <U+001B>]; steal()<U+0007>")
+        assert ["→" in line for line in room.lines if " + " in line] == [False, True]
         dialog.view.scroll_to(x=dialog.view.max_scroll_x, animate=False)
         await room.sees("; far()")
+        assert "→" not in room.text
+
+
+async def test_a_wide_line_can_be_read_before_a_change_is_accepted(bench):
+    diff = f"--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+a = 1{' ' * 62}; far()\n"
+    async with bench.room(size=(80, 24)) as room:
+        await room.app.push_screen(FormDialog(Form("", "winner", ("yes",), diffs={"": diff})))
+        await room.sees("a = 1", "→")
+        await room.press("shift+tab", *["right"] * 12)
+        await room.until(lambda: "; far()" in room.text, 5)
 
 
 async def test_a_series_names_its_commits_and_a_diff_what_it_omits(bench):

@@ -12,7 +12,7 @@ async def watching(bench, language, size):
     ruling = sample.ruling(language)
     begun = {key: ruling[key] for key in ("verdict", "answer", "reasoning")}
     # The provider stalls halfway through a reply, so the spaces decide where.
-    words = json.dumps(begun, ensure_ascii=False)[:-12]
+    words = json.dumps(begun, ensure_ascii=False)[:-12].rstrip()
     bench.script("^debate/verdict", text=words + " " * len(words), fault="stall")
     async with bench.room(None, size, language, lambda room: room.watch(None)) as visitor:
         await visitor.reaches("WaitingRoom")

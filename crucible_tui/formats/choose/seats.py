@@ -33,7 +33,7 @@ def advocate(persona: Persona, seat: str, option: str = "") -> Persona:
         name={language: f"{short} {role}" for language, role in roles.items()},
         tagline={"en": option} if option else persona.tagline,
         aliases=[option] if option else [],
-        glyph=seat.upper(),
+        glyph=seat.upper() if option else "◇",
         color=_HUES[ADVOCATES.index(seat)],
     )
 

@@ -90,7 +90,15 @@ class CodeReport(Report[R]):
             return self.t("stop.winner") if self._winner else self.t.name_of("stop", str(self.stop))
         if self.ruling_in(turn or self.state.ruling) is None:
             return self.t("stop.no_verdict")
-        return self._ruling_headline(turn)
+        return self.headline() if self._is_borne_out(turn) else self._ruling_headline(turn)
+
+    def hue(self, turn: Turn | None = None) -> str:
+        return super().hue(None if self._is_borne_out(turn) else turn)
+
+    def _is_borne_out(self, turn: Turn | None) -> bool:
+        """Whether this is the judge's PASS that the checks went on to confirm."""
+        final = turn is not None and turn == self.state.ruling
+        return final and self.verdict == "PASS" and self.stop == "pass"
 
     def _ruling_headline(self, turn: Turn | None) -> str:
         return super().headline(turn)
@@ -224,4 +232,4 @@ class RankingReport(CodeReport[Ranking]):
                 b.Line(rank.reason or "–", name, True, place="", within=work, by_model=True)
             )
         key = (b.Line(f"{number}. {text}", tone="muted") for number, text in criteria.items())
-        return {"ranking": [b.Code(aligned(rows)), *reasons, *key]}
+        return {"ranking": [b.Code(aligned(rows)), *key, *reasons]}

@@ -29,7 +29,7 @@ class CodeDialog(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         title = self._place or self.view.target.name or self.t("code.diff")
-        with box(title.expandtabs(2), self.t("dialog.back"), "-code"):
+        with box(title.expandtabs(2), self.t("dialog.code"), "-code"):
             yield self.view
 
     def on_mount(self) -> None:

@@ -154,4 +154,9 @@ class CodeView(RoomNode, ScrollView, can_focus=True):
                 text.append(words, colours.ink(tone))
             text.append(_shown(line)[_MOST_COLOURED:], colours.ink("text"))
             text.highlight_regex(ESCAPED_CHARACTER, colours.ink("red", bold=True))
-        return strip_of(text).apply_style(style).crop_extend(x, x + self.size.width, style)
+        strip, end = strip_of(text).apply_style(style), x + self.scrollable_content_region.width
+        if strip.cell_length <= end:
+            return strip.crop_extend(x, x + self.size.width, style)
+        # Nobody should accept a change without knowing that a line goes on out of sight.
+        more = strip_of(Text("→", colours.solid("accent")))
+        return Strip.join([strip.crop_extend(x, end - 1, style), more])

@@ -106,7 +106,8 @@ class Choice(RoomNode, Widget, can_focus=True):
         style = (
             self.colours.solid("accent") if self.has_focus else self.colours.ink("text", bold=True)
         )
-        shown = self.options.get(self.value, self.value or "…").partition(" — ")[0]
+        words = self.options.get(self.value, self.value or self.t("dialog.unchosen"))
+        shown = words.partition(" — ")[0]
         label = (f"{self.label}" if self.label else "", self.colours.ink("muted"))
         return Text.assemble(label, (f" {shown} ▾ ", style), no_wrap=True, overflow="ellipsis")
 
