@@ -62,6 +62,7 @@ async def loop(bench, language, size):
         await visitor.press("escape")
         yield "loop-verdict", visitor
         await visitor.press("escape")
+        assert visitor.app.t("verdict.PASS") not in visitor.text, "the checks have confirmed it"
         yield "loop", visitor
         await visitor.press("[", "tab", "enter")
         await visitor.reaches("CodeDialog")

@@ -108,6 +108,7 @@ class Pane(BlockView):
             self.t,
             len(standing.earlier),
             len(self.state.records),
+            self.state.status,
         )
         if drawn == self._drawn:
             return

@@ -87,7 +87,8 @@ class Roster(Lined, Widget):
         table, width = self._table, self.size.width
         standings = [*table.standings.values()]
         doing = [one.live and (one.live.stage, one.live.seconds_to_retry) for one in standings]
-        drawn = [(one.seat, one.turn) for one in standings], doing, width, self.t, self.colours
+        turns = [(one.seat, one.turn) for one in standings]
+        drawn = turns, doing, table.state.status, width, self.t, self.colours
         if width and drawn != self._drawn:
             lines = glance_lines(standings, table.state, self.t, self.colours, width - 2)
             self._drawn, self._lines = drawn, [*map(strip_of, lines)]
