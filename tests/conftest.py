@@ -61,6 +61,8 @@ def clean_environment(tmp_path, monkeypatch):
     monkeypatch.setattr("crucible_tui.engine.pace.CLOCK", clock := SkippingClock())
     monkeypatch.setattr("crucible_tui.engine.caller.listen", clock.listen)
     monkeypatch.setattr("crucible_tui.ui.dialogs.base.GUARD_SECONDS", 0)
+    # Each piece of a stream costs time, and a few show what a hundred do.
+    monkeypatch.setattr("tests.support.stand_in.CHUNKS", 7)
     monkeypatch.setattr("crucible_tui.ui.app._keep_pauses_short", lambda: None)
 
 

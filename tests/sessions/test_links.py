@@ -85,12 +85,18 @@ def test_naming_the_link_is_the_yes(bench):
     assert was_sent(bench) and "skipped" not in result.err and QUESTION in log.read_text()
 
 
+async def is_asked_about(visitor, target):
+    await visitor.sees("Follow this link?")
+    # On the screen, the path may wrap anywhere.
+    assert target in visitor.app.screen.remarks.blocks[0].text
+
+
 @pytest.mark.parametrize("yes", [True, False])
 async def test_the_room_asks_once_for_a_link_and_its_target(bench, yes):
     link("values.md", "../vault/values.md")
     request = request_for(question=QUESTION, options={"mode": "quick"})
     async with bench.room(request) as visitor:
-        await visitor.sees("Follow this link?", "vault")
+        await is_asked_about(visitor, "vault")
         assert not bench.asked
         await visitor.press(*["tab"] * yes, "enter")
         await visitor.opens_the_log()
@@ -99,7 +105,7 @@ async def test_the_room_asks_once_for_a_link_and_its_target(bench, yes):
     assert was_sent(bench) == yes
     link("values.md", "../.ssh/id_rsa")
     async with bench.room(request) as visitor:
-        await visitor.sees("Follow this link?", "id_rsa")
+        await is_asked_about(visitor, "id_rsa")
 
 
 async def test_choosing_the_folder_in_the_log_dialog_is_no_yes(bench):
