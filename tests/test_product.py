@@ -61,13 +61,16 @@ def test_the_wheel_runs_a_debate_outside_the_checkout(bench, tmp_path):
 
 @pytest.mark.real_model
 def test_a_real_small_model_debates_with_badges_and_true_quotations(bench):
-    bench.write("config.toml", '[lanes.tiny]\nembedded = "HuggingFaceTB/SmolLM2-135M-Instruct"')
+    """It plays one speaker and gives the verdict, which is each kind of turn once."""
+    bench.configure(more='[lanes.tiny]\nembedded = "HuggingFaceTB/SmolLM2-135M-Instruct"')
     Path("memo.md").write_text("# Billing\n\nOur card fees were $41,000 last year.\n")
-    result = bench.debate("--rounds", "2", "--context", "memo.md")
+    seats = ("--seat", "critic=tiny", "--seat", "synthesizer=tiny")
+    result = bench.debate("--rounds", "2", "--context", "memo.md", *seats)
     assert result.status == 0, result.err
-    quotes = [quote for turn in result.data["turns"] for quote in turn["quotes"]]
-    assert {"line": 3} in [quote.get("place") for quote in quotes if quote["source"] == "memo.md"]
-    for turn in result.data["turns"][3:]:
-        assert turn["badge"] and turn["quotes"][0]["verified"], turn
+    assert not [turn for turn in bench.asked if turn.endswith(("critic", "synthesizer"))]
+    opening, rebuttal = (turn for turn in result.data["turns"] if turn["seat"] == "critic")
+    quote = opening["quotes"][0]
+    assert (quote["source"], quote["place"]) == ("memo.md", {"line": 3})
+    assert rebuttal["badge"] and rebuttal["quotes"][0]["verified"], rebuttal
     assert result.data["ruling"]["minority"]["verified"]
     assert any("not advice" in notice for notice in result.data["notices"])

@@ -106,7 +106,7 @@ def test_a_fault_is_named_and_resume_finishes(
     bench, shared_worker, monkeypatch, kind, name, fault, victim
 ):
     monkeypatch.setenv("LAB_KEY", "dummy")
-    monkeypatch.setattr("crucible_tui.lanes.hosted.Worker", lambda: shared_worker)
+    monkeypatch.setattr("crucible_tui.lanes.pool.Worker", lambda: shared_worker)
     configure(bench, kind, timeout=1.5 if fault == "stall" else 60)
     command, turn = prepare(bench, name), TURNS[name][VICTIMS.index(victim)]
     mend = inject(bench, turn, fault)
