@@ -11,6 +11,8 @@ from typing import Any, cast
 
 import acp
 from acp import schema
+from acp.connection import StreamEvent
+from msgspec import Struct
 from pydantic import ValidationError
 
 from crucible_tui import __version__
@@ -25,6 +27,7 @@ from crucible_tui.core.lane import (
     WorkDir,
 )
 from crucible_tui.core.messages import CrucibleError
+from crucible_tui.core.state import of_kind
 from crucible_tui.lanes import agent_files
 from crucible_tui.lanes.agent import or_error_line
 from crucible_tui.lanes.agent_actions import AgentAction
@@ -43,6 +46,15 @@ _SESSION_SECONDS = 30
 _NEEDS_MISSING_FILES_EMPTY = "gemini-cli"
 
 
+class _TokenCounts(Struct, rename="camel"):
+    """What some agents add to a turn's end. It is not in the protocol, so the library drops it."""
+
+    input_tokens: int
+    output_tokens: int
+    cached_read_tokens: int | None = None
+    cached_write_tokens: int | None = None
+
+
 class AcpClient:
     """Our side of one turn. The library calls the methods named after the protocol's own."""
 
@@ -51,6 +63,7 @@ class AcpClient:
         self._news: asyncio.Queue[Piece | Exception] = asyncio.Queue()
         self._calls: dict[str, AgentAction] = {}
         self._agent_name = ""
+        self._usage: _TokenCounts | None = None
         # Whether it has spoken since its last tool call, and what it was last refused.
         self._spoke, self._refused = False, ""
 
@@ -61,7 +74,8 @@ class AcpClient:
     async def hold(
         self, folder: Path, prompt: str, mode: str | None
     ) -> AsyncGenerator[Piece, None]:
-        agent = acp.connect_to_agent(cast(acp.Client, self), self._child.stdin, self._child.stdout)
+        streams = self._child.stdin, self._child.stdout
+        agent = acp.connect_to_agent(cast(acp.Client, self), *streams, observers=[self._note_usage])
         asking = asyncio.create_task(self._ask(agent, folder, prompt, mode))
         try:
             while True:
@@ -75,6 +89,11 @@ class AcpClient:
         finally:
             asking.cancel()
             await agent.close()
+
+    def _note_usage(self, event: StreamEvent) -> None:
+        match event.message:
+            case {"result": {"stopReason": _, "usage": usage}}:
+                self._usage = of_kind(usage, _TokenCounts)
 
     async def _open_session(self, agent: acp.Agent, folder: Path) -> schema.NewSessionResponse:
         greeting = await agent.initialize(
@@ -100,7 +119,8 @@ class AcpClient:
             self._start_over()
             message = schema.TextContentBlock(type="text", text=prompt)
             answer = await agent.prompt(session_id=session.session_id, prompt=[message])
-            self._news.put_nowait(self._unfinished(answer.stop_reason) or _ending(answer))
+            reason = answer.stop_reason
+            self._news.put_nowait(self._unfinished(reason) or _ending(reason, self._usage))
         except acp.RequestError as error:
             words = f"{error}: {error.data}" if error.data else str(error)
             logged_out = error.code == _AUTH_REQUIRED
@@ -255,8 +275,7 @@ async def _choose_mode(agent: acp.Agent, session: schema.NewSessionResponse, mod
         )
 
 
-def _ending(answer: schema.PromptResponse) -> Finish | LaneError:
-    reason, usage = answer.stop_reason, answer.usage
+def _ending(reason: str, usage: _TokenCounts | None) -> Finish | LaneError:
     if reason in ("refusal", "cancelled"):
         return fault("refused" if reason == "refusal" else "cut", reason)
     if usage is None:

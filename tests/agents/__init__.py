@@ -20,7 +20,7 @@ A step is one of:
     {"ask": {...}}                  ACP only: announce a tool call with these fields (kind, title,
                                     locations, rawInput) and ask leave; "options" lists the kinds
     {"announce": {...}}             ACP only: the same, without asking
-    {"stop": REASON}                ACP only: end with max_tokens, refusal, ...
+    {"stop": REASON}                ACP only: end with max_tokens, refusal, ...; may have "usage"
     {"spawn": True}                 leave a child that ignores SIGTERM and holds the pipes
     {"flood": BYTES}                write that much to standard error
     {"sleep": SECONDS}

@@ -47,7 +47,7 @@ class Agent:
         note(prompt="".join(block.text for block in prompt))
         for number, step in enumerate(STEPS):
             if "stop" in step:
-                return schema.PromptResponse(stop_reason=step["stop"])
+                return {"stopReason": step["stop"], "usage": step.get("usage")}
             try:
                 await self.take(f"call-{number}", step)
             except acp.RequestError as error:

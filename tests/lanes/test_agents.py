@@ -82,6 +82,20 @@ async def test_a_speaker_has_an_empty_folder_and_is_refused_everything(tmp_path)
     assert call["files"] == [] and not Path(call["folder"]).exists()
 
 
+@pytest.mark.parametrize(
+    ("usage", "finish"),
+    [
+        ({"inputTokens": 10, "cachedReadTokens": 90, "outputTokens": 7}, Finish(False, 100, 7)),
+        ({"inputTokens": "many"}, Finish()),
+    ],
+)
+async def test_an_agents_own_token_counts_are_taken_if_they_can_be_read(tmp_path, usage, finish):
+    agent = FakeAgent(tmp_path, "acp").script(
+        "", {"say": "Hi."}, {"stop": "end_turn", "usage": usage}
+    )
+    assert (await hear(lane_of(agent))).finish == finish
+
+
 async def test_an_executor_is_confined_and_the_user_is_asked_about_the_rest(tree):
     asked = []
 
