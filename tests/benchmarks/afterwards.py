@@ -42,9 +42,11 @@ def transcript():
             screen.shows("Owning billing")
             opened = screen.type("t").shows("Transcript · Round 1")
             delays = []
-            for _ in range(5 if log == bench.logs[0] else 1):
+            # Two rounds fill only a few pages, so those are read again and again.
+            passes, pages = (20, 3) if log == bench.logs[0] else (1, 60)
+            for _ in range(passes):
                 screen.type("g").wait(0.2)
-                for _ in range(4 if log == bench.logs[0] else 60):
+                for _ in range(pages):
                     delays.append(screen.type("\x1b[6~").shows("Owning billing") * 1000)
                     screen.wait(0.15)
             return opened, mean(delays)

@@ -75,7 +75,7 @@ class Screen:
         if select.select([self._fd], [], [], seconds)[0]:
             self._drawn = self._drawn[-20_000:] + os.read(self._fd, 1 << 16)
 
-    def shows(self, pattern, seconds=300):
+    def shows(self, pattern, seconds=120):
         """The seconds from the launch, or the last keys, until the pattern was drawn."""
         while not re.search(pattern.encode(), _ESCAPE.sub(b"", self._drawn)):
             assert time.perf_counter() < self._since + seconds, _ESCAPE.sub(b"", self._drawn)

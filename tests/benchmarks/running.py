@@ -46,7 +46,8 @@ def key_press():
         bench.provider.stream = 30
         _convene(screen)
         screen.shows("Owning billing")
-        next(names)
+        while next(names) != personas["first-principles"].name["en"]:
+            pass  # The room opens on the central duel.
         delays = []
         for _ in range(120):
             screen.wait(0.137)
