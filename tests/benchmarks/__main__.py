@@ -10,7 +10,7 @@ from tests.benchmarks import afterwards, embedded, prompts, race, running, start
 
 def code_race():
     found = race.measure()
-    yield "A three-lane race on 10,000 files, against bare git", found["ratio"], "×", None, ""
+    yield "A three-model race on 10,000 files, against bare git", found["ratio"], "×", None, ""
 
 
 BENCHMARKS = {

@@ -30,30 +30,29 @@ def replay():
             for position in range(1000, 900, -1):
                 screen.wait(0.1)
                 delays.append(screen.type("h").shows(f"Replay {position}/") * 1000)
-    title = "Opening 200 rounds of five seats, against two rounds"
+    title = "Opening 200 rounds of five speakers, against two rounds"
     yield title, long / short, "×", 2, f"{long:.2f} s"
     yield "A replay step in it, 95th percentile", p95(delays), " ms", 50, ""
 
 
 def transcript():
-    def paging(log):
-        """The mean, since the presses that bring in another round are what length could slow."""
+    def paging(log, pages):
         with Screen("replay", log) as screen:
             screen.shows("Owning billing")
-            opened = screen.type("t").shows("Transcript · Round 1")
-            delays = []
-            # Two rounds fill only a few pages, so those are read again and again.
-            passes, pages = (20, 3) if log == bench.logs[0] else (1, 60)
-            for _ in range(passes):
-                screen.type("g").wait(0.2)
-                for _ in range(pages):
-                    delays.append(screen.type("\x1b[6~").shows("Owning billing") * 1000)
-                    screen.wait(0.15)
+            opened, delays = screen.type("t").shows("Transcript · Round 1"), []
+            for _ in range(pages):
+                screen.wait(0.15)
+                delays.append(screen.type("\x1b[6~").shows("Owning billing") * 1000)
             return opened, mean(delays)
+
+    def both(short, long):
+        """Two rounds fill three pages, and one that was read before is quicker. So it restarts."""
+        starts = [paging(short, 3) for _ in range(10)]
+        return *map(mean, zip(*starts, strict=True)), *paging(long, 60)
 
     with clean_bench() as bench:
         _short_and_long(bench)
-        runs = [[*paging(bench.logs[0]), *paging(bench.logs[1])] for _ in range(3)]
+        runs = [both(*bench.logs) for _ in range(3)]
     open_short, short, open_long, long = map(median, zip(*runs, strict=True))
     title = "A page down in a transcript of 200 rounds, against two rounds"
     yield title, long / short, "×", 1, f"{long:.0f} ms"

@@ -85,7 +85,7 @@ def litellm_to_verdict():
     with clean_bench(first=0.5, stream=1.0) as bench:
         _on_a_litellm_lane(bench)
         [seconds] = medians(3, lambda: run("debate", QUESTION, "--rounds=2"))
-    title = "Launch to verdict on a litellm lane, against the provider's 4.5 s"
+    title = "Launch to verdict through litellm, against the provider's 4.5 s"
     yield title, seconds / 4.5, "×", None, f"{seconds:.2f} s"
 
 
@@ -105,7 +105,7 @@ def litellm_to_request():
             lambda: until_a_request(*script),
             lambda: until_a_request(*CRUCIBLE, "debate", QUESTION, "--rounds=1"),
         )
-    title = "Launch to first request on a litellm lane, against a bare script that calls litellm"
+    title = "Launch to first request through litellm, against a bare script that calls litellm"
     yield title, ours / bare, "×", 1.1, f"{ours:.2f} s against {bare:.2f} s"
 
 
@@ -120,4 +120,4 @@ def first_request():
                 screen.type("\r").shows("Factor")
                 return (bench.provider.requests[0].started - pressed) * 1000
 
-    yield "Enter to the first request on a litellm lane", *medians(3, once), " ms", 100, ""
+    yield "Enter to the first request through litellm", *medians(3, once), " ms", 100, ""

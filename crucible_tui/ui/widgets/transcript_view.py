@@ -63,13 +63,16 @@ class TranscriptView(BlockView):
 
     def open_at(self, page: PageKey, place: Anchor | None = None, offset: int = 0) -> None:
         """Lay out the pages around one, and put a place on it at the top."""
-        keys = [*self.pages]
-        middle = keys.index(page) if page in keys else len(keys) - 1
-        self._window = keys[max(middle - _AROUND, 0) : middle + _AROUND + 1]
+        self._window = self._pages_around(page)
         self._moving, self.follows = True, False
         self._fill()
         self.go(self._line_of(place or page) + offset)
-        self._moving, self.follows = False, self._window[-1] == keys[-1]
+        self._moving, self.follows = False, self._window[-1] == [*self.pages][-1]
+
+    def _pages_around(self, page: PageKey) -> list[PageKey]:
+        keys = [*self.pages]
+        middle = keys.index(page) if page in keys else len(keys) - 1
+        return keys[max(middle - _AROUND, 0) : middle + _AROUND + 1]
 
     def open_at_end(self) -> None:
         self.open_at([*self.pages][-1], offset=1_000_000)
@@ -101,6 +104,14 @@ class TranscriptView(BlockView):
         after = new_value > self.max_scroll_y - margin and self._window[-1] != keys[-1]
         if before or after:
             self.call_later(self._stay)
+        else:
+            self.call_after_refresh(self._lay_out_ahead)
+
+    def _lay_out_ahead(self) -> None:
+        """One page at a time and after the frame, so that no key has to wait for several."""
+        held = self.is_vertical_scrollbar_grabbed or self.text_selection
+        if not held and self._window != self._pages_around(self.reading[1]):
+            self._stay()
 
     def _fill(self) -> None:
         blocks: list[Drawable] = []
