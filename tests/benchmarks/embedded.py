@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from functools import partial
 from unittest import mock
 
 import httpx
@@ -12,7 +11,7 @@ from crucible_tui.service.front_end import FrontEnd
 from crucible_tui.service.installation import Installation
 from crucible_tui.service.open_session import OpenSession
 from crucible_tui.service.plan import make_plan
-from tests.benchmarks.rig import clean_bench, medians
+from tests.benchmarks.rig import clean_bench
 from tests.support.bench import QUESTION, request_for
 
 MODEL = "embedded:HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -31,18 +30,15 @@ async def _timed(work, bodies):
 
 
 async def _debate(installation, bodies, body_for=embedded.body_for):
-    def seeded(request):
-        bodies.append(body_for(request) | {"seed": 7})
+    def seeded(request, capabilities):
+        bodies.append(body_for(request, capabilities) | {"seed": 7})
         return bodies[-1]
 
-    async def answer(question):
-        return question.answer()
-
-    bodies.clear()
     plan = make_plan(installation, request_for(question=QUESTION, model=MODEL, rounds=2))
     opened = OpenSession(installation, plan, FrontEnd())
     with mock.patch.object(embedded, "body_for", seeded):
-        assert await opened.run() == "finished"
+        await opened.run()
+    assert opened.state.status == "finished"
     opened.close()
 
 
@@ -56,6 +52,5 @@ async def _straight(installation, bodies):
 def overhead():
     with clean_bench():
         bodies = []
-        timed = (partial(lambda w: asyncio.run(_timed(w, bodies)), w) for w in (_debate, _straight))
-        ours, straight = medians(1, *timed)
-    yield "The embedded lane, against its engine", ours / straight, "×", 1.1, f"{ours:.0f} s"
+        ours, straight = (asyncio.run(_timed(work, bodies)) for work in (_debate, _straight))
+    yield "The built-in model, against its engine", ours / straight, "×", 1.1, f"{ours:.0f} s"
