@@ -38,6 +38,7 @@ from crucible_tui.ui.textual_internals import (
     AppWithCrashReport,
     adjust_key_parser,
     ignore_clicks_on_gone_options,
+    ignore_paging_before_layout,
     is_at_work,
     mounted,
     never_wait_for_a_dead_terminal,
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
 
 adjust_key_parser()
 ignore_clicks_on_gone_options()
+ignore_paging_before_layout()
 never_wait_for_a_dead_terminal()
 
 _SETTLED_AFTER = 1.5

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from queue import Empty
 from types import SimpleNamespace
+from typing import Literal
 
 from rich.text import Text
 from textual import _xterm_parser, constants
@@ -83,6 +84,17 @@ class MessageFilter:
 def key_name(character: str) -> str:
     """Textual's name for the key that types a character, such as `question_mark`."""
     return _character_to_key(character)
+
+
+def ignore_paging_before_layout() -> None:
+    """A list with no size yet has no lines, and Textual would crash looking one up."""
+    move_page = OptionList._move_page
+
+    def if_laid_out(self: OptionList, direction: Literal[-1, 1]) -> None:
+        if self.scrollable_content_region:
+            move_page(self, direction)
+
+    OptionList._move_page = if_laid_out  # type: ignore[method-assign]
 
 
 def set_bindings(node: DOMNode, bindings: Iterable[Binding]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textual._xterm_parser import XTermParser
 from textual.binding import Binding
-from textual.widgets import Input, TextArea
+from textual.widgets import Input, OptionList, TextArea
 
 from crucible_tui.ui.keys import DEFAULT_KEYS, Keymap
 
@@ -94,3 +94,13 @@ async def test_the_palette_finds_korean_and_runs_what_was_typed_ahead(bench):
         visitor.hammer(*"설정", "enter", "enter")
         await visitor.until(lambda: "SettingsScreen" in visitor.stack, 10)
         assert "Palette" not in visitor.stack
+
+
+async def test_paging_a_list_that_is_not_laid_out_yet_does_nothing(bench):
+    async with bench.room() as visitor:
+        options = OptionList("one", "two")
+        options.display = False
+        await visitor.app.screen.mount(options)
+        options.highlighted = 0
+        options.action_page_down()
+        assert options.highlighted == 0
