@@ -62,7 +62,8 @@ def sessions(invocation: Invocation, /, words: tuple[str, ...], **given: Any) ->
     if not entries:
         return show_aside(t("library.no_match" if query or format_name else "error.no_sessions"))
     # A script that reads the first line expects the latest session there.
-    rows = [(t("column.session"), *session_columns(t))] if sys.stdout.isatty() else []
+    for_a_person = sys.stdout is not None and sys.stdout.isatty()
+    rows = [(t("column.session"), *session_columns(t))] if for_a_person else []
     rows += [(entry.id, *session_row(entry, t)) for entry in entries]
     show(aligned((*row[:-1], shortened(row[-1], _LONGEST_QUESTION)) for row in rows) + "\n")
 
