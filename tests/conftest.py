@@ -27,7 +27,7 @@ _PATH = ":".join(filter(None, [os.environ.get("CRUCIBLE_TEST_GIT"), "/usr/bin:/b
 
 
 def pytest_collection_finish():
-    """The collector would otherwise spend a tenth of the run walking the tests themselves."""
+    """The collector would otherwise keep walking the tests themselves."""
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
 

@@ -2,17 +2,14 @@ from functools import cache
 
 import pytest
 
-from crucible_tui.storage import locales
 from tests.code.scene import Scene, work_in_progress
 
-_read_once = cache(locales.read_toml)
 _made_once = cache(work_in_progress)
 
 
 @pytest.fixture
 def scene(bench, tmp_path, tmp_path_factory, monkeypatch):
-    # These tests start hundreds of runs, and half of each would go on strings and on streaming.
-    monkeypatch.setattr(locales, "read_toml", _read_once)
+    # These tests start hundreds of runs, and much of each would go on streaming.
     monkeypatch.setattr("tests.support.stand_in.CHUNKS", 1)
     # Nothing here cuts the power, so nothing needs to reach the disk.
     monkeypatch.setattr("os.fsync", lambda descriptor: None)

@@ -116,7 +116,7 @@ async def test_nothing_is_under_the_scrollbar_of_a_pane_or_a_dialog(bench, langu
         await visitor.sees("$41000")
 
         async def check(view):
-            for columns in range(80, 83):
+            for columns in range(80, 86):
                 await visitor.pilot.resize_terminal(columns, 24)
                 await visitor.pilot.pause()
                 clear = view.scrollable_content_region.width

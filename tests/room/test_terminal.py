@@ -45,10 +45,8 @@ def test_a_bad_option_value_is_reported_in_the_shell(terminal):
     assert screen.sees("gone.md") and screen.process.wait(30) == 2
 
 
-@pytest.mark.parametrize(
-    ("mode", "language"),
-    [("solo", "ko"), ("quick", "en"), ("pm", "ko"), ("decision", "en"), ("existential", "ko")],
-)
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize("mode", ["solo", "quick", "pm", "decision", "existential"])
 def test_each_council_mode_reaches_its_end(bench, terminal, mode, language):
     t, words = Installation(language).strings, council.WORDS[language]
     council.tell(bench, language)
